@@ -111,7 +111,11 @@ def contenders(plan: Plan) -> dict[str, tuple[Suite, list[str]]]:
             for name in adapters.ADAPTERS
             if name not in _HELD_BACK
         }
-        result[key] = (suites[0], [name for name in reach if reach[name] == max(reach.values())])
+        names = [name for name in reach if reach[name] == max(reach.values())]
+        if "builtin-aesni" in names:
+            # Software AES cannot win, and would take seconds to compile.
+            names.remove("builtin")
+        result[key] = (suites[0], names)
     return result
 
 

@@ -12,6 +12,8 @@ _CHAINED = {"aes": 1e9, "des": 6e7, "3des": 2.4e7, "rc2": 6e7, "rc6": 2.2e8, "bl
 _OTHER = 5e8
 _RSA_BLOCKWISE, _RSA_KEYGEN_SECONDS = {"encrypt": 7e6, "decrypt": 3e5}, 0.06
 _PARALLEL_GAIN = 5
+_MANY_LANES = (FASTEST, "builtin", "builtin-aesni")
+_AES_INSTRUCTIONS = (FASTEST, "openssl", "pycryptodome", "builtin-aesni")
 _READING, _WRITING = 2e9, 1e9
 _START_SECONDS = 1.3
 _SAMPLE_OVERHEAD = 0.0004
@@ -28,13 +30,9 @@ def _pass_seconds(job: Job, operation: str, scope: str) -> float:
         speed = _RSA_BLOCKWISE[operation]
     if job.implementation.startswith("pycryptodome"):
         speed /= 2
-    elif operation in suite.mode.parallel and job.implementation in (FASTEST, "builtin"):
+    elif operation in suite.mode.parallel and job.implementation in _MANY_LANES:
         speed *= _PARALLEL_GAIN
-    if suite.cipher.name == "aes" and job.implementation not in (
-        FASTEST,
-        "openssl",
-        "pycryptodome",
-    ):
+    if suite.cipher.name == "aes" and job.implementation not in _AES_INSTRUCTIONS:
         speed = _CHAINED["rc6"]
     if suite.mode.name == "cfb8":
         speed /= suite.cipher.block_bytes

@@ -33,7 +33,7 @@ import llvmlite.binding as llvm
 from ciphers.kernels import compiler, layout, library, modes, target
 algorithm = library.algorithm_named(sys.argv[1])
 print(layout.Layout(algorithm, algorithm.batch).bytes)
-module = compiler.optimised(modes.ecb(sys.argv[1], "encrypt", "many"), 4)
+module = compiler.optimised(modes.ecb(sys.argv[1], "encrypt", "many"), 5)
 # In the small code model, a call names its subroutine.
 chosen, x86 = target.target(), llvm.Target.from_triple(module.triple)
 machine = x86.create_target_machine(chosen.cpu, chosen.features, 3, "static", "small")

@@ -19,6 +19,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 
 from app.folders import share_kernel_cache, user_folders
@@ -33,6 +34,7 @@ TURNS = 7
 TURN_SECONDS = 0.008
 MODES = ("ecb", "ctr", "cbc", "cfb", "ofb")
 KEY, IV = os.urandom(32), os.urandom(16)
+_KERNELS = ("builtin", "builtin-aesni")
 _BOTAN = {"aes": "AES-128", "des": "DES", "3des": "TripleDES", "blowfish": "Blowfish"}
 _OPENSSL = {"aes": "aes-128", "3des": "des-ede3", "blowfish": "bf"}
 
@@ -182,10 +184,10 @@ def ratios(ciphers: list[str]) -> None:
                 else [
                     ("builtin", {"pycryptodome-soft": ours("pycryptodome-soft", suite, way)}),
                     ("openssl", {"a bare loop": bare_cryptography(suite, way)}),
-                    ("openssl", peers(suite, way)),
+                    ("builtin-aesni", peers(suite, way)),
                 ]
             )
-            for name, rivals in matches:
+            for name, rivals in (match for match in matches if not why_not(match[0], suite)):
                 rates = race({name: ours(name, suite, way), **rivals})
                 rate, best = rates.pop(name), max(rates, key=rates.__getitem__)
                 plain = f"{rate / rates['pycryptodome']:.2f}" if "pycryptodome" in rates else ""
@@ -198,19 +200,21 @@ def ratios(ciphers: list[str]) -> None:
 def sizes(ciphers: list[str]) -> None:
     """Each is rounded up to whole blocks, as a stream would."""
     lengths = (100, 1025, 5000, SIZE, 3_000_000, 200_000_000)
-    heading("Case", *(f"{length:,} B" for length in lengths))
-    for suite in (Suite.named(cipher, "ctr") for cipher in ciphers):
+    heading("Case", "Implementation", *(f"{length:,} B" for length in lengths))
+    for suite, name in product((Suite.named(cipher, "ctr") for cipher in ciphers), _KERNELS):
+        if why_not(name, suite):
+            continue
         rates = []
         for length in lengths:
-            contestant = ours("builtin", suite, "encrypt", length + -length % suite.unit)
+            contestant = ours(name, suite, "encrypt", length + -length % suite.unit)
             rates.append(race({"": contestant}, TURNS if length < 10**8 else 2)[""])
-        row(suite.label, *(f"{rate:,.0f}" for rate in rates))
+        row(suite.label, name, *(f"{rate:,.0f}" for rate in rates))
 
 
 def threads(ciphers: list[str]) -> None:
     heading("Case", "Implementation", "One thread, MB/s", "Two, MB/s", "Ratio")
     for suite in (Suite.named(cipher, "cbc") for cipher in ciphers):
-        for name in ("builtin", "openssl", "pycryptodome"):
+        for name in (*_KERNELS, "openssl", "pycryptodome"):
             if not why_not(name, suite, "decrypt", 2):
                 contestants = {str(n): ours(name, suite, "decrypt", 2**20, n) for n in (1, 2)}
                 one, two = race(contestants).values()

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from functools import partial
+from statistics import geometric_mean
 
 from benchmark.cases import Case, contenders
 from benchmark.measure.channel import Channel
@@ -60,7 +61,8 @@ def _winner(suite: Suite, names: list[str], buffers: Buffers, channel: Channel) 
             continue
         with channel.working(Working(announcement("Trying", name, suite), (entry,))):
             calls = _calls(name, suite, buffers)
-            seconds[name] = sum(
+            # A sum would let slow CBC encryption hide a twofold gap in decryption.
+            seconds[name] = geometric_mean(
                 min(loop_seconds(call, 1) for _ in range(_ROUNDS)) for call in calls
             )
     # If all failed, the first is run, and its cases fail with the reason.

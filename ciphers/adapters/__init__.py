@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ciphers import public_key
 from ciphers.adapters.base import Adapter, Context
-from ciphers.adapters.builtin import Builtin, BuiltinScalar
+from ciphers.adapters.builtin import Builtin, BuiltinAesni, BuiltinScalar
 from ciphers.adapters.openssl import OpenSSL
 from ciphers.adapters.pycryptodome import Pycryptodome, PycryptodomeSoft
 from ciphers.adapters.threads import MAX_THREADS, ThreadedContext
@@ -14,7 +14,14 @@ from ciphers.errors import CipherError, UnsupportedError
 #: In the order that settles a near tie in speed: libraries first.
 ADAPTERS: dict[str, Adapter] = {
     adapter.name: adapter
-    for adapter in (OpenSSL(), Pycryptodome(), PycryptodomeSoft(), Builtin(), BuiltinScalar())
+    for adapter in (
+        OpenSSL(),
+        Pycryptodome(),
+        PycryptodomeSoft(),
+        BuiltinAesni(),
+        Builtin(),
+        BuiltinScalar(),
+    )
 }
 
 

@@ -1,4 +1,4 @@
-"""Our own kernels, on as many lanes as the processor has or on one."""
+"""Our own kernels, on all the lanes that the processor has, on one, or on its AES instructions."""
 
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ class Builtin(Adapter):
     summary = "CipherBench's own kernels, compiled for this processor"
     can_set_counter = True
     _lanes = "many"
+    _variant = ""
 
     def why_not(self, suite: Suite) -> str | None:
         if suite.cipher.name not in BLOCK_CIPHERS:
@@ -25,12 +26,12 @@ class Builtin(Adapter):
     def needs_compiling(self, suite: Suite, direction: Direction) -> bool:
         if self.why_not(suite):
             return False
-        return not all(kernel.is_compiled() for kernel in self._recipe(suite, direction).kernels)
+        return not all(kernel.is_compiled() for kernel in self.recipe(suite, direction).kernels)
 
     def open(self, suite: Suite, key: bytes, iv: bytes, direction: Direction) -> Context:
         from ciphers.adapters.builtin_context import KernelContext
 
-        return KernelContext(self._recipe(suite, direction), suite, key, iv)
+        return KernelContext(self.recipe(suite, direction), suite, key, iv)
 
     def version(self) -> str:
         from importlib.metadata import version
@@ -39,11 +40,27 @@ class Builtin(Adapter):
 
         return f"CipherBench {version('cipherbench')} (Numba {version('numba')}, {target().cpu})"
 
-    def _recipe(self, suite: Suite, direction: Direction) -> "Recipe":
+    def recipe(self, suite: Suite, direction: Direction) -> "Recipe":
         from ciphers.kernels.library import algorithm_name, recipe
 
         mode = "cbc" if suite.mode.name == "cts" else suite.mode.name
-        return recipe(algorithm_name(suite), suite.cipher.block_bytes, mode, direction, self._lanes)
+        algorithm = algorithm_name(suite) + self._variant
+        return recipe(algorithm, suite.cipher.block_bytes, mode, direction, self._lanes)
+
+
+class BuiltinAesni(Builtin):
+    name = "builtin-aesni"
+    summary = "The same modes around an x86 processor's AES instructions"
+    _variant = "-aesni"
+
+    def why_not(self, suite: Suite) -> str | None:
+        if suite.cipher.name != "aes":
+            return f"{self.name} is for AES only."
+        from ciphers.kernels.target import target
+
+        if not target().has_aes_ni:
+            return f"{self.name} needs an x86 processor with AES instructions."
+        return super().why_not(suite)
 
 
 class BuiltinScalar(Builtin):

@@ -31,7 +31,7 @@ class Pass:
 
 
 def bulk_implementation(demo: Demo) -> str:
-    """The quickest for a whole picture: the processor's AES instructions, or else the kernels.
+    """Quick for a whole picture: OpenSSL's AES, which needs no compiling, or else the kernels.
 
     It is the same in every mode, so that the speeds compare modes and not libraries.
     """

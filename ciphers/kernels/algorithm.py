@@ -17,15 +17,17 @@ Words = MutableSequence[int]
 class Batch:
     """How many blocks go through the rounds together, where none waits for another."""
 
-    #: Each word in an integer register, side by side in vector registers, or sliced: one byte or
+    #: Each word in a register of its own, side by side in vector registers, or sliced: one byte or
     #: one bit a register.
-    form: Literal["integers", "vectors", "bytes", "bits"] = "integers"
+    form: Literal["words", "vectors", "bytes", "bits"] = "words"
     #: Registers for each word. Independent ones hide one another's latency.
     registers: int = 1
     #: A batch takes about as long as this many single blocks; a shorter tail goes one by one.
     cost: int = 1
     #: For "bytes": the word at which each table starts. They fill the rest of the schedule.
     tables: range = range(0)
+    #: Each register does a whole round before the next starts it, which spills fewer of them.
+    in_turns: bool = False
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ decrypt = partial(_rounds, range(P_WORDS)[::-1])
 _BATCH = (
     Batch("bytes", 1, 16, tables=S_BOXES)
     if 8 in target().permuted_bits
-    else Batch("integers", 6, 3)
+    else Batch("words", 6, 3, in_turns=True)
 )
 ALGORITHMS = {"blowfish": Algorithm(32, 2, "big", expand, encrypt, decrypt, _BATCH)}
 _encrypt_one = OneBlock(ALGORITHMS["blowfish"]).encrypt

@@ -13,7 +13,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from importlib import import_module, metadata
 from pathlib import Path
 
@@ -22,16 +22,13 @@ import llvmlite.binding as llvm
 from ciphers.kernels.target import target
 
 FOLDER_VARIABLE = "CIPHERBENCH_KERNEL_CACHE"
-#: A kernel's two ways in: with its arguments, or with the address of an array of them.
-ENTRY, PACKED_ENTRY = "kernel", "packed"
+ENTRY = "kernel"
 _SEAL_BYTES = hashlib.sha256().digest_size
 
 
 @dataclass(frozen=True)
 class Native:
     call: Callable[..., int]
-    #: Quicker to call from Python, which pays for each argument.
-    call_packed: Callable[[ctypes.Array[ctypes.c_void_p]], int]
     address: int
     #: Owns the machine code.
     engine: object
@@ -65,8 +62,11 @@ class Kernel:
             return native
         with _lock:
             if self not in _loaded:
-                _loaded[self] = self._link(self._read() or self._compile())
+                _loaded[self] = self._link(self.object_code())
             return _loaded[self]
+
+    def object_code(self) -> bytes:
+        return self._read() or self._compile()
 
     def function(self) -> Callable[..., object]:
         """The Python function, not yet compiled."""
@@ -106,10 +106,9 @@ class Kernel:
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target().machine())
         engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
-        address, packed = map(engine.get_function_address, (ENTRY, PACKED_ENTRY))
-        taking = partial(ctypes.CFUNCTYPE, ctypes.c_ssize_t)
-        call = taking(*[ctypes.c_void_p] * self.arity)(address)
-        return Native(call, taking(ctypes.c_void_p)(packed), address, engine)
+        address = engine.get_function_address(ENTRY)
+        call = ctypes.CFUNCTYPE(ctypes.c_ssize_t, *[ctypes.c_void_p] * self.arity)(address)
+        return Native(call, address, engine)
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import Any
 import llvmlite.binding as llvm
 import numba
 
-from ciphers.kernels.cache import ENTRY, PACKED_ENTRY
+from ciphers.kernels.cache import ENTRY
 from ciphers.kernels.target import target
 
 # Nothing that needs Numba's runtime: no exceptions, no reference counts, no Python wrapper.
@@ -20,14 +20,14 @@ OPTIONS = {
 
 
 def optimised(function: Callable[..., object], arity: int) -> Any:
-    """A module that exports only the function's two entries, in C's calling convention."""
+    """A module that exports only the function, in C's calling convention."""
     signature = (numba.intp,) * arity
     compiled = numba.njit(numba.intp(*signature), **OPTIONS)(function)
     module = llvm.parse_assembly(compiled.inspect_llvm(signature))
     module.link_in(_entry(compiled.overloads[signature].fndesc.mangled_name, arity, module))
     mark_for_inlining(module)
     for symbol in (*module.functions, *module.global_variables):
-        if not symbol.is_declaration and symbol.name not in (ENTRY, PACKED_ENTRY):
+        if not symbol.is_declaration and symbol.name != ENTRY:
             symbol.linkage = "internal"
     passes = llvm.create_new_module_pass_manager()
     passes.add_always_inliner_pass()
@@ -51,7 +51,6 @@ def mark_for_inlining(module: Any) -> None:
 def _entry(inner: str, arity: int, beside: Any) -> Any:
     """Numba's functions take places for their result and their exception first."""
     arguments = ", ".join(f"i64 %a{n}" for n in range(arity))
-    unpack = " ".join(f"%a{n} = extractvalue [{arity} x i64] %all, {n}" for n in range(arity))
     return llvm.parse_assembly(f"""
         target triple = "{beside.triple}"
         target datalayout = "{beside.data_layout}"
@@ -61,11 +60,5 @@ def _entry(inner: str, arity: int, beside: Any) -> Any:
             %exception = alloca ptr
             call i32 @"{inner}"(ptr %result, ptr %exception, {arguments})
             %value = load i64, ptr %result
-            ret i64 %value
-        }}
-        define i64 @{PACKED_ENTRY}(ptr %place) nounwind {{
-            %all = load [{arity} x i64], ptr %place
-            {unpack}
-            %value = call i64 @{ENTRY}({arguments})
             ret i64 %value
         }}""")

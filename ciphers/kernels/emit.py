@@ -1,13 +1,21 @@
 """Pieces of LLVM code that words of every form are made of. None names a processor."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeVar
 
 from llvmlite import ir
 
 INDEX = ir.IntType(64)
 POINTER = ir.PointerType()
 LANE = ir.IntType(32)
+_T = TypeVar("_T")
+
+
+def register_type(bits: int, lanes: int = 1) -> Any:
+    """Words of 128 bits are pairs of halves, or LLVM would keep them in integer registers."""
+    if bits == 128:
+        return ir.VectorType(INDEX, 2 * lanes)
+    return ir.VectorType(ir.IntType(bits), lanes) if lanes > 1 else ir.IntType(bits)
 
 
 def declared(builder: Any, name: str, result: Any, arguments: Sequence[Any]) -> Any:
@@ -26,6 +34,13 @@ def element_at(builder: Any, base: Any, kind: Any, index: Any) -> Any:
     """The address of item `index` in an array of `kind`."""
     index = INDEX(index) if isinstance(index, int) else builder.zext(index, INDEX)
     return builder.gep(base, [index], source_etype=kind)
+
+
+def fenced(builder: Any, steps: Iterable[_T]) -> Iterator[_T]:
+    """The compiler moves no load from one step to another, and shares none between them."""
+    for step in steps:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "~{memory}", [], side_effect=True)
+        yield step
 
 
 def subroutine(

@@ -6,13 +6,27 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+from numba.extending import intrinsic, models, register_model
 
-from ciphers.kernels.emit import INDEX, POINTER, element_at
+from ciphers.kernels.emit import INDEX, LANE, POINTER, register_type, shuffle
 from ciphers.kernels.lanes import Lanes
 
 #: Callable only from a function that Numba compiles.
 Intrinsic = Callable[..., Any]
+
+
+class _WideWord(types.Type):  # type: ignore[misc]
+    """Numba passes it about, and only traced code calculates with it."""
+
+
+@register_model(_WideWord)
+class _WideWordModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _WideWord) -> None:
+        super().__init__(manager, kind, register_type(128))
+
+
+def word_type(bits: int) -> Any:
+    return _WideWord("word128") if bits == 128 else types.Integer(f"uint{bits}")
 
 
 def emitting(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Intrinsic]:
@@ -51,7 +65,7 @@ def pointer(builder: Any, address: Any) -> Any:
 def words_at(bits: int) -> Intrinsic:
     """From an address to the unsigned words there, which can then be indexed."""
 
-    @emitting(types.CPointer(types.Integer(f"uint{bits}")), types.intp)
+    @emitting(types.CPointer(word_type(bits)), types.intp)
     def cast(builder: Any, address: Any) -> Any:
         return builder.inttoptr(address, ir.IntType(bits).as_pointer())
 
@@ -81,6 +95,20 @@ def stack_space(size: int) -> Intrinsic:
     return reserve
 
 
+def zero_bytes(size: int) -> Intrinsic:
+    """The address of `size` zeros."""
+
+    @emitting(types.intp)
+    def address(builder: Any) -> Any:
+        kind = ir.ArrayType(ir.IntType(8), size)
+        zeros = ir.GlobalVariable(builder.module, kind, builder.module.get_unique_name("zeros"))
+        zeros.initializer = kind(None)
+        zeros.global_constant, zeros.linkage, zeros.align = True, "internal", 64
+        return builder.ptrtoint(zeros, INDEX)
+
+    return address
+
+
 @emitting(types.none, types.intp, types.intp, types.intp)
 def copy(builder: Any, source: Any, target: Any, size: Any) -> None:
     move = builder.module.declare_intrinsic("llvm.memcpy", [POINTER, POINTER, INDEX])
@@ -92,13 +120,27 @@ def load64(builder: Any, address: Any) -> Any:
     return builder.load(pointer(builder, address), typ=INDEX, align=1)
 
 
-@emitting(types.none, types.intp, types.intp, types.intp)
-def store64(builder: Any, address: Any, index: Any, value: Any) -> None:
-    builder.store(value, element_at(builder, pointer(builder, address), INDEX, index), align=1)
+def counter_blocks(block: int, size: int) -> Intrinsic:
+    """`store(target, head, tail)` writes `size` bytes of blocks whose last byte counts up.
+
+    `head` and `tail` are the first block's first and last eight bytes, as `load64` gives them.
+    """
+    words = block // 8
+    # Read as little-endian words, the last byte is the highest.
+    steps = [n // words << 56 if (n + 1) % words == 0 else 0 for n in range(size // 8)]
+
+    @emitting(types.none, types.intp, types.intp, types.intp)
+    def store(builder: Any, target: Any, head: Any, tail: Any) -> None:
+        first = builder.insert_element(register_type(128)(None), head, LANE(0))
+        first = builder.insert_element(first, tail, LANE(1))
+        copies = shuffle(builder, first, first, [0, 1][-words:] * (size // block))
+        builder.store(builder.add(copies, copies.type(steps)), pointer(builder, target), align=1)
+
+    return store
 
 
-@emitting(types.none, *[types.intp] * 5)
-def call_ecb(builder: Any, ecb: Any, schedule: Any, source: Any, target: Any, size: Any) -> None:
+@emitting(types.none, *[types.intp] * 6)
+def call_ecb(builder: Any, ecb: Any, *arguments: Any) -> None:
     """Run the ECB kernel at the address `ecb`."""
-    kernel = builder.inttoptr(ecb, ir.FunctionType(INDEX, [INDEX] * 4).as_pointer())
-    builder.call(kernel, [schedule, source, target, size])
+    kernel = builder.inttoptr(ecb, ir.FunctionType(INDEX, [INDEX] * 5).as_pointer())
+    builder.call(kernel, arguments)

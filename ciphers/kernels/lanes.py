@@ -12,7 +12,15 @@ from typing import Any, Self
 
 from llvmlite import ir
 
-from ciphers.kernels.emit import LANE, POINTER, declared, element_at, permuted, shuffle
+from ciphers.kernels.emit import (
+    LANE,
+    POINTER,
+    declared,
+    element_at,
+    permuted,
+    register_type,
+    shuffle,
+)
 from ciphers.kernels.target import target
 
 
@@ -76,6 +84,10 @@ class Lanes:
     def byte_swapped(self) -> "Lanes":
         return self._map(lambda x: declared(self.builder, "bswap", x.type, (x,)))
 
+    def read_as(self, kind: Any) -> "Lanes":
+        """The same bits, in registers of another type."""
+        return self._map(lambda x: self.builder.bitcast(x, kind))
+
     def settled(self) -> "Lanes":
         """The same value, which the compiler must work out as written and not regroup."""
         return self if self._vector else self._map(lambda x: _settled(self.builder, x))
@@ -124,6 +136,9 @@ class Lanes:
         """`other`, in as many registers of the same type."""
         if isinstance(other, int):
             value = self._type([other] * self._type.count if self._vector else other)
+        elif other._type != self._type and other._vector:
+            word, halves = other.registers[0], [0, 1] * (self._type.count // 2)
+            value = shuffle(self.builder, word, word, halves)
         elif other._type != self._type:
             first = self.builder.insert_element(self._type(None), other.registers[0], LANE(0))
             value = shuffle(self.builder, first, first, [0] * self._type.count)
@@ -144,10 +159,11 @@ class Schedule:
     """The words of an expanded key."""
 
     def __init__(self, builder: Any, base: Any, bits: int) -> None:
-        self._builder, self.base, self._word = builder, base, ir.IntType(bits)
+        self._builder, self.base, self._word = builder, base, register_type(bits)
 
     def __getitem__(self, index: int) -> Lanes:
-        return Lanes(self._builder, [self._builder.load(self._place(index), typ=self._word)])
+        word = self._builder.load(self._place(index), typ=self._word, align=1)
+        return Lanes(self._builder, [word])
 
     def table(self, start: int, entries: int) -> "Table":
         return Table(self._place(start), entries)

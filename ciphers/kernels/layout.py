@@ -3,11 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
-from llvmlite import ir
-
 from ciphers.kernels.algorithm import Algorithm, Batch, Block
 from ciphers.kernels.bytewise import WORD_BYTES, Bytewise
-from ciphers.kernels.emit import element_at, shuffle
+from ciphers.kernels.emit import element_at, register_type, shuffle
 from ciphers.kernels.lanes import Lanes
 from ciphers.kernels.sliced import Sliced
 from ciphers.kernels.target import target
@@ -30,28 +28,28 @@ class Layout:
         # Every processor that Numba supports is little-endian.
         self._swapped = algorithm.byte_order == "big"
         self._group = _GROUP_BITS // bits
-        self._type = ir.IntType(bits)
-        self._lanes = 1
-        if batch.form != "integers":
-            self._lanes = target().vector_bits // bits
-            self._type = ir.VectorType(self._type, self._lanes)
+        self._lanes = 1 if batch.form == "words" else target().vector_bits // bits
+        self._type = register_type(bits, self._lanes)
         self.bytes = algorithm.block_bytes * self._lanes * batch.registers
 
     def load(self, builder: Any, address: Any) -> Block:
         rows = []
-        for places in self._places(builder, address):
-            row = [builder.load(place, typ=self._type, align=1) for place in places]
+        for first in range(0, self._registers * self._words, self._words):
+            row = [self._read(builder, address, first + n) for n in range(self._words)]
             rows.append(self._interleave(builder, row, self._group))
         words = [Lanes(builder, word) for word in zip(*rows, strict=True)]
         return self._algorithm.enter(self._in_form(words))
 
-    def store(self, builder: Any, address: Any, block: Block) -> None:
+    def store(self, builder: Any, address: Any, block: Block, mask: Any = None) -> None:
+        """With a `mask`, the bytes at that address are XORed in."""
         words = self._as_stored(self._algorithm.leave(block))
         rows = zip(*(word.registers for word in words), strict=True)
-        for places, row in zip(self._places(builder, address), rows, strict=True):
-            values = self._interleave(builder, list(row), self._words)
-            for place, value in zip(places, values, strict=True):
-                builder.store(value, place, align=1)
+        values = (
+            each for row in rows for each in self._interleave(builder, list(row), self._words)
+        )
+        for n, value in enumerate(values):
+            masked = value if mask is None else builder.xor(value, self._read(builder, mask, n))
+            builder.store(masked, element_at(builder, address, self._type, n), align=1)
 
     def _in_form(self, stored: Block) -> Block:
         """From words as they lie in memory to those that the rounds take."""
@@ -77,12 +75,8 @@ class Layout:
     def _ordered(self, word: Lanes) -> Lanes:
         return word.byte_swapped() if self._swapped else word
 
-    def _places(self, builder: Any, address: Any) -> list[list[Any]]:
-        words = self._words
-        return [
-            [element_at(builder, address, self._type, row * words + n) for n in range(words)]
-            for row in range(self._registers)
-        ]
+    def _read(self, builder: Any, address: Any, n: int) -> Any:
+        return builder.load(element_at(builder, address, self._type, n), typ=self._type, align=1)
 
     def _interleave(self, builder: Any, row: list[Any], ways: int) -> list[Any]:
         """Transpose by log2(ways) perfect shuffles, each of which rotates an index by one bit."""

@@ -26,7 +26,9 @@ def algorithm_name(suite: Suite) -> str:
 
 @cache
 def algorithm_named(name: str) -> "Algorithm":
-    module = "aes" if name.startswith("aes") else name.removeprefix("3")
+    """After a hyphen, a name may have a module with other rounds for the same key schedule."""
+    name, _, variant = name.partition("-")
+    module = variant or ("aes" if name.startswith("aes") else name.removeprefix("3"))
     algorithm: Algorithm = import_module(f"ciphers.kernels.{module}").ALGORITHMS[name]
     return algorithm
 
@@ -37,7 +39,7 @@ class Recipe:
     setup: Kernel
     #: Whether the cipher runs backwards, as it does only to decrypt ECB and CBC.
     inverse: bool
-    #: (schedule, source, target, size), then the chaining value, then the address of `ecb`.
+    #: (schedule, source, target, size), then the chaining value or 0, then the address of `ecb`.
     mode: Kernel
     ecb: Kernel | None = None
 
@@ -47,7 +49,7 @@ class Recipe:
 
 
 def setup_kernel(cipher: str) -> Kernel:
-    return Kernel("modes", "setup", (cipher,), arity=5)
+    return Kernel("modes", "setup", (cipher.partition("-")[0],), arity=5)
 
 
 def expanded(
@@ -67,7 +69,7 @@ def expanded(
 def recipe(cipher: str, block: int, mode: str, direction: Direction, lanes: str) -> Recipe:
     setup = setup_kernel(cipher)
     inverse = direction == "decrypt" and mode in ("ecb", "cbc")
-    ecb = Kernel("modes", "ecb", (cipher, "decrypt" if inverse else "encrypt", lanes), arity=4)
+    ecb = Kernel("modes", "ecb", (cipher, "decrypt" if inverse else "encrypt", lanes), arity=5)
     match mode, direction:
         case "ecb", _:
             return Recipe(setup, inverse, ecb)

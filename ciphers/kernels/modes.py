@@ -14,19 +14,22 @@ from ciphers.kernels.intrinsics import (
     bytes_at,
     call_ecb,
     copy,
+    counter_blocks,
     load64,
     stack_space,
-    store64,
     words_at,
+    zero_bytes,
 )
 from ciphers.kernels.layout import ONE_BLOCK
 from ciphers.kernels.library import algorithm_named
 
 Function = Callable[..., int]
 
-# The parallel modes go over each strip twice, so it should stay in the first-level cache.
-# It holds a whole number of any cipher's batches.
-STRIP = 12 * 1024
+# CTR writes its counters a strip at a time, which should stay in the first-level cache. For each
+# size of block, the strip's bytes: a whole number of any such cipher's batches.
+STRIPS = {8: 12 * 1024, 16: 4 * 1024}
+# The bytes of counters written at once. What goes past the end of a run is overwritten or unused.
+_COUNTED = 256
 
 
 def setup(cipher: str) -> Function:
@@ -42,24 +45,29 @@ def setup(cipher: str) -> Function:
 
 
 def ecb(cipher: str, direction: str, lanes: str) -> Function:
-    """`source` and `target` may be the same."""
+    """The output is XORed with the bytes at `mask`, unless that is 0.
+
+    The other parallel modes are made of this, so they write their output in one pass.
+    """
     algorithm = algorithm_named(cipher)
     transform = getattr(algorithm, direction)
     one, block = batch_of(algorithm, transform, ONE_BLOCK)
+    zero_block = zero_bytes(block)
 
-    def one_by_one(schedule: int, source: int, target: int, size: int) -> int:
+    def one_by_one(schedule: int, source: int, target: int, size: int, mask: int) -> int:
         for at in range(0, size, block):
-            one(schedule, source + at, target + at)
+            one(schedule, source + at, target + at, mask + at if mask else zero_block())
         return 0
 
     if lanes == "one" or algorithm.batch == ONE_BLOCK:
         return one_by_one
 
     many, batch = batch_of(algorithm, transform, algorithm.batch)
-    least = min(algorithm.batch.cost * block, batch)
-    spare_batch, prepared = stack_space(batch), schedule_for(algorithm.batch)
+    least, tail = min(algorithm.batch.cost * block, batch), numba.njit(**OPTIONS)(one_by_one)
+    spare_batch, zero_batch = stack_space(batch), zero_bytes(batch)
+    prepared, xor_bytes = schedule_for(algorithm.batch), numba.njit(**OPTIONS)(_xor)
 
-    def in_batches(schedule: int, source: int, target: int, size: int) -> int:
+    def in_batches(schedule: int, source: int, target: int, size: int, mask: int) -> int:
         spare, at = spare_batch(), 0
         keys = prepared(schedule) if size >= least else schedule
         while size - at >= least:
@@ -67,16 +75,19 @@ def ecb(cipher: str, direction: str, lanes: str) -> Function:
             short = size - at < batch
             if short:
                 copy(source + at, spare, size - at)
-            many(keys, spare if short else source + at, spare if short else target + at)
+            xored = mask + at if mask and not short else zero_batch()
+            many(keys, spare if short else source + at, spare if short else target + at, xored)
             if short:
-                copy(spare, target + at, size - at)
+                xor_bytes(spare, mask + at if mask else xored, target + at, size - at)
             at += batch
-        while at < size:
-            one(schedule, source + at, target + at)
-            at += block
-        return 0
+        return int(tail(schedule, source + at, target + at, size - at, mask and mask + at))
 
     return in_batches
+
+
+def _xor(left: int, right: int, target: int, size: int) -> None:
+    for at in range(size):
+        bytes_at(target)[at] = bytes_at(left)[at] ^ bytes_at(right)[at]
 
 
 # The chained modes: one block at a time, with the cipher's rounds inside the loop.
@@ -123,25 +134,15 @@ def cfb8(cipher: str, direction: str) -> Function:
     return run
 
 
-# The parallel modes: a strip at a time through the ECB kernel at the address `ecb`.
-
-
-def _xor_into(target: int, source: int, size: int) -> None:
-    for at in range(size):
-        bytes_at(target)[at] ^= bytes_at(source)[at]
-
-
-xor_into = numba.njit(**OPTIONS)(_xor_into)
+# The parallel modes, through the ECB kernel at the address `ecb`.
 
 
 def cbc_decrypt(block: int) -> Function:
     def run(schedule: int, source: int, target: int, size: int, chain: int, ecb: int) -> int:
-        for at in range(0, size, STRIP):
-            length = min(STRIP, size - at)
-            call_ecb(ecb, schedule, source + at, target + at, length)
-            xor_into(target + at, chain, block)
-            xor_into(target + at + block, source + at, length - block)
-            copy(source + at + length - block, chain, block)
+        if size:
+            call_ecb(ecb, schedule, source, target, block, chain)
+            call_ecb(ecb, schedule, source + block, target + block, size - block, source)
+            copy(source + size - block, chain, block)
         return 0
 
     return run
@@ -149,15 +150,10 @@ def cbc_decrypt(block: int) -> Function:
 
 def cfb_decrypt(block: int) -> Function:
     def run(schedule: int, source: int, target: int, size: int, chain: int, ecb: int) -> int:
-        if not size:
-            return 0
-        call_ecb(ecb, schedule, chain, target, block)
-        xor_into(target, source, block)
-        for at in range(block, size, STRIP):
-            length = min(STRIP, size - at)
-            call_ecb(ecb, schedule, source + at - block, target + at, length)
-            xor_into(target + at, source + at, length)
-        copy(source + size - block, chain, block)
+        if size:
+            call_ecb(ecb, schedule, chain, target, block, source)
+            call_ecb(ecb, schedule, source, target + block, size - block, source + block)
+            copy(source + size - block, chain, block)
         return 0
 
     return run
@@ -165,30 +161,25 @@ def cfb_decrypt(block: int) -> Function:
 
 def ctr(block: int) -> Function:
     """The counter is the whole block. It is written in runs in which only its last byte changes."""
-    last = block - 8
+    most, store_counters = STRIPS[block], counter_blocks(block, _COUNTED)
+    spare_strip = stack_space(most + _COUNTED)
 
     def run(schedule: int, source: int, target: int, size: int, chain: int, ecb: int) -> int:
-        counter = bytes_at(chain)
-        for at in range(0, size, STRIP):
-            length, filled = min(STRIP, size - at), 0
+        counter, strip = bytes_at(chain), spare_strip()
+        for at in range(0, size, most):
+            length, filled = min(most, size - at), 0
             while filled < length:
                 count = min(256 - counter[block - 1], (length - filled) // block)
-                # Read as little-endian words, the last byte is the highest.
-                head, tail = load64(chain), numba.uint64(load64(chain + last))
-                place = target + at + filled
-                for n in range(count):
-                    if last:
-                        store64(place, 2 * n, head)
-                    store64(place, 2 * n + 1 if last else n, tail)
-                    tail += numba.uint64(1 << 56)
+                head, tail = load64(chain), load64(chain + block - 8)
+                for n in range(0, count, _COUNTED // block):
+                    store_counters(strip + filled + n * block, head, tail + (n << 56))
                 filled += count * block
                 carry, digit = count, block - 1
                 while carry and digit >= 0:
                     carry += counter[digit]
                     counter[digit] = carry & 255
                     carry, digit = carry >> 8, digit - 1
-            call_ecb(ecb, schedule, target + at, target + at, length)
-            xor_into(target + at, source + at, length)
+            call_ecb(ecb, schedule, strip, target + at, length, source + at)
         return 0
 
     return run

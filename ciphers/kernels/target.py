@@ -14,18 +14,25 @@ class Target:
     cpu: str
     features: str
 
+    def has(self, feature: str) -> bool:
+        return f"+{feature}" in self.features.split(",")
+
     @property
     def vector_bits(self) -> int:
         """The width of a vector register. It sets the number of lanes, never the result."""
-        features = self.features.split(",")
-        return 512 if "+avx512bw" in features else 256 if "+avx2" in features else 128
+        return 512 if self.has("avx512bw") else 256 if self.has("avx2") else 128
 
     @property
     def permuted_bits(self) -> tuple[int, ...]:
         """The sizes of the words whose tables are quicker to permute in registers than to index."""
         if self.vector_bits < 512:
             return ()
-        return (8, 16) if "+avx512vbmi" in self.features.split(",") else (16,)
+        return (8, 16) if self.has("avx512vbmi") else (16,)
+
+    @property
+    def has_aes_ni(self) -> bool:
+        # ARM has other instructions under the same name.
+        return self.has("aes") and llvm.get_process_triple().startswith("x86")
 
     def machine(self) -> Any:
         llvm.initialize_native_target()

@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+from ciphers.adapters import implementations_of
+from ciphers.catalogue import Suite
 from tests.support import cipherbench
 
 # FIPS 197, appendix C.1.
@@ -44,7 +46,7 @@ def test_a_file_as_windows_saves_it(verify):
 def test_a_mismatch_is_named_and_fails(verify):
     done = verify(line() + line(ciphertext="00" * 16), status=1)
     assert "openssl does not encrypt AES-128-ECB as 'v.jsonl', line 2 says." in done.stderr
-    assert "Mismatches: 5." in done.stdout
+    assert f"Mismatches: {len(implementations_of(Suite.named('aes', 'ecb')))}." in done.stdout
 
 
 def test_vectors_that_nothing_takes_are_counted_and_never_pass_alone(verify):

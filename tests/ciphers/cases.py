@@ -2,6 +2,7 @@
 
 from random import Random
 
+from ciphers.adapters import implementations_of
 from ciphers.catalogue import BLOCK_CIPHERS, BLOCK_MODES, SYMMETRIC_CIPHERS, Suite
 
 BLOCK_SUITES = [Suite.named(cipher, mode) for cipher in BLOCK_CIPHERS for mode in BLOCK_MODES]
@@ -22,3 +23,7 @@ def keyed(suite):
 
 def message(length):
     return Random(length).randbytes(length)
+
+
+def kernels_of(suite):
+    return [name for name in implementations_of(suite) if name.startswith("builtin")]

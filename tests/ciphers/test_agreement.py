@@ -6,9 +6,9 @@ import pytest
 
 from ciphers.adapters import implementations_of, open_context
 from ciphers.catalogue import CIPHERS, DIRECTIONS, Suite
-from ciphers.kernels.modes import STRIP
+from ciphers.kernels.modes import STRIPS
 from ciphers.stream import crypt, open_stream
-from tests.ciphers.cases import BLOCK_SUITES, SUITES, keyed, label, message
+from tests.ciphers.cases import BLOCK_SUITES, SUITES, kernels_of, keyed, label, message
 
 CHUNK = 2**20
 
@@ -16,9 +16,10 @@ CHUNK = 2**20
 def lengths(suite):
     """Every length through three blocks, then both sides of the edges of batches and strips."""
     block = suite.cipher.block_bytes
-    edges = (160, 384, 512, 768, 1024, 2048, 4096, STRIP, STRIP + block, 2 * STRIP)
+    strip = max(STRIPS.values())
+    edges = (160, 256, 384, 512, 768, 1024, 2048, 4096, strip, strip + block, 2 * strip)
     near = [edge + step for edge in edges for step in (-block, -1, 0, 1, block)]
-    every = [*range(3 * block + 2), *(near[:10] if suite.mode.name == "cfb8" else near)]
+    every = [*range(3 * block + 2), *(near[:15] if suite.mode.name == "cfb8" else near)]
     return [length for length in every if not suite.why_not_length(length)]
 
 
@@ -38,14 +39,15 @@ def test_implementations_agree_at_every_edge(suite):
 
 @pytest.mark.parametrize("direction", DIRECTIONS)
 @pytest.mark.parametrize(
-    "suite", [suite for suite in BLOCK_SUITES if suite.mode.name == "ecb"], ids=label
+    "suite", [s for s in BLOCK_SUITES if s.mode.name in ("ecb", "cbc", "cfb", "ctr")], ids=label
 )
 def test_many_lanes_give_what_one_lane_gives_for_every_number_of_blocks(suite, direction):
     data = message(4096 + 512)
     expected = open_context("builtin-scalar", *keyed(suite), direction).transform(data)
-    context = open_context("builtin", *keyed(suite), direction)
-    for length in range(0, len(data) + 1, suite.unit):
-        assert context.transform(data[:length]) == expected[:length], length
+    for name in kernels_of(suite):
+        for length in range(0, len(data) + 1, suite.unit):
+            context = open_context(name, *keyed(suite), direction)
+            assert context.transform(data[:length]) == expected[:length], (name, length)
 
 
 @pytest.mark.parametrize("suite", SUITES, ids=label)
@@ -83,8 +85,8 @@ def test_kernels_agree_with_a_library_at_every_key_size(cipher):
     for bits in CIPHERS[cipher].key_bits:
         keys = keyed(Suite.named(cipher, "ecb", bits))
         for direction in DIRECTIONS:
-            ours, theirs = (
+            made = {
                 crypt(name, *keys, direction, message(512), pad=False)
-                for name in ("builtin", "pycryptodome")
-            )
-            assert ours == theirs, (bits, direction)
+                for name in {"builtin", "pycryptodome", *kernels_of(keys[0])}
+            }
+            assert len(made) == 1, (bits, direction)

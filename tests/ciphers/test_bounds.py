@@ -12,8 +12,8 @@ from ciphers.adapters import open_context
 from ciphers.catalogue import BLOCK_CIPHERS, CIPHERS, DIRECTIONS, Suite
 from ciphers.errors import UnsupportedError
 from ciphers.kernels.library import SCHEDULE_BYTES, algorithm_name, setup_kernel
-from ciphers.kernels.modes import STRIP
-from tests.ciphers.cases import BLOCK_SUITES, keyed, label, message
+from ciphers.kernels.modes import STRIPS
+from tests.ciphers.cases import BLOCK_SUITES, kernels_of, keyed, label, message
 
 ROOM = 64 * 1024
 needs_guard_pages = pytest.mark.skipif(sys.platform == "win32", reason="no mprotect")
@@ -38,10 +38,10 @@ def fenced():
 def test_no_kernel_reads_or_writes_outside_its_buffers(suite):
     source, target, unit = fenced(), fenced(), suite.unit
     lengths = [*range(0, 70 * unit, unit)]
-    for edge in (2048, 4096, STRIP) if suite.mode.parallel else ():
+    for edge in (2048, *STRIPS.values()) if suite.mode.parallel else ():
         lengths += range(edge - 2 * unit, edge + 24 * unit, unit)
     source[:] = message(ROOM)
-    for name in ("builtin", "builtin-scalar"):
+    for name in kernels_of(suite):
         for direction in DIRECTIONS:
             context = open_context(name, *keyed(suite), direction)
             for length in lengths:

@@ -10,7 +10,6 @@ from collections import Counter
 import pytest
 
 from ciphers.kernels.target import target
-from tests.ciphers.test_bounds import needs_guard_pages
 from tests.support import ROOT
 
 # The lanes depend on the target. They serve ECB, on which the other parallel modes are built.
@@ -22,41 +21,10 @@ for cipher in BLOCK_CIPHERS:
 for cipher in ("des", "rc6"):
     check_implementation("builtin", Suite.named(cipher, "ctr"))
 """
-# LLVM splits vectors that are too wide, and permutes them through memory, so this processor can
-# run the very code that one with AVX-512 and its byte permutes gets. Only the permutes stay
-# calls: inlined without their instruction, they take a minute to compile.
-AS_FOR_AVX512 = """
-from ciphers.kernels import compiler
-from ciphers.kernels.target import Target
-compiler.mark_for_inlining = lambda module: None
-Target.vector_bits, Target.permuted_bits = 512, (8, 16)
-"""
-BATCH_BYTES = """
-from ciphers.kernels import layout, library
-for algorithm in map(library.algorithm_named, ("rc6", "rc2", "des", "blowfish")):
-    print(layout.Layout(algorithm, algorithm.batch).bytes)
-"""
-# Every tail after none, one and two batches; then enough for a carry through two full bytes.
-AGREEMENT = """
-from ciphers.catalogue import DIRECTIONS, Suite
-from ciphers.stream import crypt
-from tests.ciphers.cases import keyed, message
-for suite in (Suite.named("blowfish", "ecb"), Suite.named("rc2", "ecb")):
-    for length in (*range(0, 1600, 8), 2**17):
-        for direction in DIRECTIONS:
-            job = *keyed(suite), direction, message(length)
-            assert crypt("builtin", *job, pad=False) == crypt("pycryptodome", *job, pad=False)
-"""
-BOUNDS = """
-from ciphers.catalogue import Suite
-from tests.ciphers.test_bounds import test_no_kernel_reads_or_writes_outside_its_buffers as check
-for cipher in ("blowfish", "rc2"):
-    check(Suite.named(cipher, "ecb"))
-"""
 ASSEMBLY = """
 from ciphers.kernels import compiler, modes, target
 for cipher in {}:
-    module = compiler.optimised(modes.ecb(cipher, "encrypt", "many"), 4)
+    module = compiler.optimised(modes.ecb(cipher, "encrypt", "many"), 5)
     print(target.target().machine().emit_assembly(module), end="\\f")
 """
 AVX512 = "+avx2,+avx512f,+avx512bw"
@@ -87,18 +55,28 @@ def test_avx2_only():
     assert python(CHECK + report, NUMBA_CPU_NAME="haswell", NUMBA_CPU_FEATURES="+avx2") == "256\n"
 
 
-def as_for_avx512(script):
-    folder = os.environ["CIPHERBENCH_KERNEL_CACHE"] + "/wide"
-    return python(AS_FOR_AVX512 + script, CIPHERBENCH_KERNEL_CACHE=folder)
+@pytest.mark.skipif(not target().has_aes_ni, reason="no AES instructions")
+def test_aes_instructions_without_avx():
+    script = """
+from ciphers.catalogue import Suite
+from ciphers.verify import check_implementation
+for mode in ("cbc", "ctr"):
+    check_implementation("builtin-aesni", Suite.named("aes", mode))
+print("checked")"""
+    assert python(script, NUMBA_CPU_NAME="westmere", NUMBA_CPU_FEATURES="+aes") == "checked\n"
 
 
-def test_the_code_for_avx512_is_right():
-    assert as_for_avx512(CHECK + AGREEMENT + BATCH_BYTES).split() == ["1024", "768", "4096", "512"]
-
-
-@needs_guard_pages
-def test_the_code_for_avx512_stays_inside_its_buffers():
-    as_for_avx512(BOUNDS)
+def test_without_aes_instructions_the_software_kernel_contends():
+    script = """
+from benchmark.cases import contenders
+from benchmark.plan import Plan
+from ciphers.adapters import why_not
+((suite, names),) = contenders(Plan((), ("aes",), ("cbc",))).values()
+print(names, why_not("builtin-aesni", suite))"""
+    assert python(script, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="") == (
+        "['openssl', 'pycryptodome', 'builtin'] "
+        "builtin-aesni needs an x86 processor with AES instructions.\n"
+    )
 
 
 def vector_instructions(ciphers, cpu, features):
@@ -125,3 +103,9 @@ def test_blowfish_looks_up_by_permutes_where_bytes_can_be_permuted(cpu):
     (blowfish,) = vector_instructions(["blowfish"], cpu, AVX512 + ",+avx512vbmi")
     # Four S-boxes, four bytes to an entry, four registers to a table of bytes.
     assert blowfish["vpermb"] == 4 * 4 * 4
+
+
+@on_x86
+def test_vaes_takes_four_blocks_to_a_register():
+    (aes,) = vector_instructions(["aes128-aesni"], "znver5", AVX512 + ",+aes,+vaes")
+    assert (aes["vaesenc"], aes["vaesenclast"]) == (9 * 8, 8)

@@ -5,6 +5,7 @@ from ciphers.adapters.base import Context
 from ciphers.adapters.builtin import Builtin
 from ciphers.catalogue import SYMMETRIC_CIPHERS, Suite
 from ciphers.errors import CipherError
+from ciphers.kernels.target import target
 from ciphers.vectors import read_vectors
 from ciphers.verify import Tally, check_implementation, known_answers
 from tests.ciphers.cases import SUITES, label
@@ -17,7 +18,8 @@ def test_all_public_vectors_pass():
         for vector in read_vectors(path):
             tally.add(vector)
     assert (tally.checked, tally.untaken, tally.mismatches) == (584, [], {})
-    assert set(tally.passed) == set(ADAPTERS)
+    absent = set() if target().has_aes_ni else {"builtin-aesni"}
+    assert set(tally.passed) == set(ADAPTERS) - absent
 
 
 def test_every_cipher_has_a_built_in_answer():
