@@ -1,0 +1,61 @@
+"""The machine code for processors with AVX-512, run on emulated ones."""
+
+import pytest
+
+from ciphers.adapters import implementations_of
+from ciphers.catalogue import BLOCK_CIPHERS, DIRECTIONS, Suite
+from ciphers.kernels.modes import STRIPS
+from ciphers.stream import crypt
+from tests.ciphers.cases import keyed, message
+from tests.ciphers.emulator import Program, needs_bochs
+
+pytestmark = needs_bochs
+
+AVX512 = "+aes,+avx2,+avx512f,+avx512bw"
+VBMI = f"{AVX512},+avx512vbmi,+vaes"
+MODES = ("ecb", "cbc", "cfb", "cfb8", "ofb", "ctr")
+
+
+def lengths(suite, direction):
+    """Every tail after none and one of most batches; then the edges of DES's and of a strip."""
+    unit = suite.unit
+    if direction not in suite.mode.parallel or suite.mode.name == "cfb8":
+        return [0, unit, 40 * unit]
+    edges = (4096, 8192, *STRIPS.values())
+    return [*range(0, 1600, unit), *(edge + n * unit for edge in edges for n in (-1, 0, 1, 2, 40))]
+
+
+def add(program, implementation, suite):
+    keying, reference = keyed(suite), implementations_of(suite)[0]
+    for direction in DIRECTIONS:
+        sizes = lengths(suite, direction)
+        given = message(max(sizes))
+        expected = crypt(reference, *keying, direction, given, pad=False)
+        program.check(implementation, keying, direction, given, expected, sizes)
+
+
+@pytest.mark.parametrize(
+    ("cpu", "features", "model"),
+    [("skylake-avx512", AVX512, "corei7_skylake_x"), ("znver5", VBMI, "tigerlake")],
+    ids=["Skylake", "Zen 5"],
+)
+def test_every_kernel_is_right_and_stays_inside_its_buffers(tmp_path, cpu, features, model):
+    program = Program(tmp_path)
+    for mode in MODES:
+        for cipher in BLOCK_CIPHERS:
+            add(program, "builtin", Suite.named(cipher, mode))
+        add(program, "builtin-aesni", Suite.named("aes", mode, 256))
+    program.build(cpu, features)
+    assert program.failures(model) == []
+
+
+def test_the_emulator_sees_wrong_output_an_overrun_and_a_missing_instruction(tmp_path):
+    program, keying = Program(tmp_path), keyed(Suite.named("blowfish", "ecb"))
+    right = crypt("pycryptodome", *keying, "encrypt", message(1024), pad=False)
+    program.check("builtin", keying, "encrypt", message(1024), right, [512])
+    # The last block of 17 bytes ends outside the buffer.
+    program.check("builtin", keying, "encrypt", message(1024), right[:-1] + b"?", [1024, 17])
+    program.build("znver5", VBMI)
+    first, second, third = program.checks
+    assert program.failures("tigerlake") == [f"wrong: {second}", f"fault: {third}"]
+    assert program.failures("corei7_skylake_x") == [f"fault: {first}"]
