@@ -27,7 +27,7 @@ Function = Callable[..., int]
 
 # CTR writes its counters a strip at a time, which should stay in the first-level cache. For each
 # size of block, the strip's bytes: a whole number of any such cipher's batches.
-STRIPS = {8: 12 * 1024, 16: 4 * 1024}
+STRIPS = {8: 12 * 1024, 16: 2 * 1024}
 # The bytes of counters written at once. What goes past the end of a run is overwritten or unused.
 _COUNTED = 256
 

@@ -38,7 +38,7 @@ def fenced():
 def test_no_kernel_reads_or_writes_outside_its_buffers(suite):
     source, target, unit = fenced(), fenced(), suite.unit
     lengths = [*range(0, 70 * unit, unit)]
-    for edge in (2048, *STRIPS.values()) if suite.mode.parallel else ():
+    for edge in (4096, *STRIPS.values()) if suite.mode.parallel else ():
         lengths += range(edge - 2 * unit, edge + 24 * unit, unit)
     source[:] = message(ROOM)
     for name in kernels_of(suite):
