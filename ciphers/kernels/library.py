@@ -17,6 +17,10 @@ if TYPE_CHECKING:
 #: Room for the largest expanded key, which is Blowfish's.
 SCHEDULE_BYTES = 4 * (18 + 4 * 256)
 _Schedule = ctypes.c_uint32 * (SCHEDULE_BYTES // 4)
+#: CTR writes its counters a strip at a time, which holds a whole number of any cipher's batches.
+STRIP = 12 * 1024
+#: AES instructions outrun the second-level cache, so their strip must never leave the first.
+SHORT_STRIP = 2 * 1024
 
 
 def algorithm_name(suite: Suite) -> str:
@@ -74,7 +78,8 @@ def recipe(cipher: str, block: int, mode: str, direction: Direction, lanes: str)
         case "ecb", _:
             return Recipe(setup, inverse, ecb)
         case "ctr", _:
-            return Recipe(setup, inverse, Kernel("modes", "ctr", (block,), arity=6), ecb)
+            strip = SHORT_STRIP if cipher.endswith("-aesni") else STRIP
+            return Recipe(setup, inverse, Kernel("modes", "ctr", (block, strip), arity=6), ecb)
         case "cbc" | "cfb", "decrypt":
             outer = Kernel("modes", f"{mode}_decrypt", (block,), arity=6)
             return Recipe(setup, inverse, outer, ecb)

@@ -25,9 +25,6 @@ from ciphers.kernels.library import algorithm_named
 
 Function = Callable[..., int]
 
-# CTR writes its counters a strip at a time, which should stay in the first-level cache. For each
-# size of block, the strip's bytes: a whole number of any such cipher's batches.
-STRIPS = {8: 12 * 1024, 16: 2 * 1024}
 # The bytes of counters written at once. What goes past the end of a run is overwritten or unused.
 _COUNTED = 256
 
@@ -159,15 +156,15 @@ def cfb_decrypt(block: int) -> Function:
     return run
 
 
-def ctr(block: int) -> Function:
+def ctr(block: int, strip_bytes: int) -> Function:
     """The counter is the whole block. It is written in runs in which only its last byte changes."""
-    most, store_counters = STRIPS[block], counter_blocks(block, _COUNTED)
-    spare_strip = stack_space(most + _COUNTED)
+    store_counters = counter_blocks(block, _COUNTED)
+    spare_strip = stack_space(strip_bytes + _COUNTED)
 
     def run(schedule: int, source: int, target: int, size: int, chain: int, ecb: int) -> int:
         counter, strip = bytes_at(chain), spare_strip()
-        for at in range(0, size, most):
-            length, filled = min(most, size - at), 0
+        for at in range(0, size, strip_bytes):
+            length, filled = min(strip_bytes, size - at), 0
             while filled < length:
                 count = min(256 - counter[block - 1], (length - filled) // block)
                 head, tail = load64(chain), load64(chain + block - 8)

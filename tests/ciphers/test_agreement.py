@@ -6,7 +6,7 @@ import pytest
 
 from ciphers.adapters import implementations_of, open_context
 from ciphers.catalogue import CIPHERS, DIRECTIONS, Suite
-from ciphers.kernels.modes import STRIPS
+from ciphers.kernels.library import SHORT_STRIP, STRIP
 from ciphers.stream import crypt, open_stream
 from tests.ciphers.cases import BLOCK_SUITES, SUITES, kernels_of, keyed, label, message
 
@@ -16,8 +16,7 @@ CHUNK = 2**20
 def lengths(suite):
     """Every length through three blocks, then both sides of the edges of batches and strips."""
     block = suite.cipher.block_bytes
-    strip = max(STRIPS.values())
-    edges = (160, 256, 384, 512, 768, 1024, 2048, 4096, strip, strip + block, 2 * strip)
+    edges = (160, 256, 384, 512, 768, 1024, SHORT_STRIP, 4096, STRIP, STRIP + block, 2 * STRIP)
     near = [edge + step for edge in edges for step in (-block, -1, 0, 1, block)]
     every = [*range(3 * block + 2), *(near[:15] if suite.mode.name == "cfb8" else near)]
     return [length for length in every if not suite.why_not_length(length)]

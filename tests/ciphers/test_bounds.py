@@ -11,8 +11,7 @@ import pytest
 from ciphers.adapters import open_context
 from ciphers.catalogue import BLOCK_CIPHERS, CIPHERS, DIRECTIONS, Suite
 from ciphers.errors import UnsupportedError
-from ciphers.kernels.library import SCHEDULE_BYTES, algorithm_name, setup_kernel
-from ciphers.kernels.modes import STRIPS
+from ciphers.kernels.library import SCHEDULE_BYTES, SHORT_STRIP, STRIP, algorithm_name, setup_kernel
 from tests.ciphers.cases import BLOCK_SUITES, kernels_of, keyed, label, message
 
 ROOM = 64 * 1024
@@ -38,7 +37,7 @@ def fenced():
 def test_no_kernel_reads_or_writes_outside_its_buffers(suite):
     source, target, unit = fenced(), fenced(), suite.unit
     lengths = [*range(0, 70 * unit, unit)]
-    for edge in (4096, *STRIPS.values()) if suite.mode.parallel else ():
+    for edge in (4096, SHORT_STRIP, STRIP) if suite.mode.parallel else ():
         lengths += range(edge - 2 * unit, edge + 24 * unit, unit)
     source[:] = message(ROOM)
     for name in kernels_of(suite):

@@ -4,7 +4,7 @@ import pytest
 
 from ciphers.adapters import implementations_of
 from ciphers.catalogue import BLOCK_CIPHERS, DIRECTIONS, Suite
-from ciphers.kernels.modes import STRIPS
+from ciphers.kernels.library import SHORT_STRIP, STRIP
 from ciphers.stream import crypt
 from tests.ciphers.cases import keyed, message
 from tests.ciphers.emulator import Program, needs_bochs
@@ -21,7 +21,7 @@ def lengths(suite, direction):
     unit = suite.unit
     if direction not in suite.mode.parallel or suite.mode.name == "cfb8":
         return [0, unit, 40 * unit]
-    edges = (4096, 8192, *STRIPS.values())
+    edges = (4096, 8192, SHORT_STRIP, STRIP)
     return [*range(0, 1600, unit), *(edge + n * unit for edge in edges for n in (-1, 0, 1, 2, 40))]
 
 
