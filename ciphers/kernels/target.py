@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import llvmlite.binding as llvm
@@ -29,7 +29,7 @@ class Target:
             return ()
         return (8, 16) if self.has("avx512vbmi") else (16,)
 
-    @property
+    @cached_property
     def has_aes_ni(self) -> bool:
         # ARM has other instructions under the same name.
         return self.has("aes") and llvm.get_process_triple().startswith("x86")
