@@ -6,7 +6,7 @@ names the implementation.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -144,12 +144,23 @@ class _Ranking:
                 self._column(axes, positions, sources, right=True)
         return figure
 
-    def _nudge(self, mark: Mark) -> float:
-        """Marks that share a line stand a little apart, or equal ones would hide each other."""
-        if not self.shared:
-            return 0
-        rank = self.colours[DIMENSIONS[self.coloured_by].value(mark.row)]
-        return 0.4 * (rank / (len(self.colours) - 1) - 0.5)
+    def _spread(
+        self, line: Line, operation: str, low: float, high: float, characters: float
+    ) -> Iterator[tuple[float, Mark]]:
+        """Marks on one line that would hide each other stand above and below it."""
+        scale = math.log if self.chart.logarithmic else float
+        near = 1.5 * (scale(high) - scale(low)) / characters
+        marks = [mark for mark in line.marks if mark.row.case.operation == operation]
+        crowds: list[list[Mark]] = []
+        for mark in sorted(marks, key=lambda each: each.estimate.value):
+            value = mark.estimate.value
+            if not crowds or scale(value) - scale(crowds[-1][-1].estimate.value) > near:
+                crowds.append([])
+            crowds[-1].append(mark)
+        for crowd in crowds:
+            step = min(0.36, 0.56 / max(1, len(crowd) - 1))
+            for n, mark in enumerate(each for each in marks if each in crowd):
+                yield line.position + step * (n - (len(crowd) - 1) / 2), mark
 
     def _margin(self, lines: Sequence[Line]) -> float:
         """Keeps one or two bars from filling the panel."""
@@ -206,17 +217,18 @@ class _Ranking:
         if chart.logarithmic:
             axes.set_xscale("log")
         axes.set_xlim(low, high)
-        widths = [len(format_number(value, 1)) for value in (low or high / 5, high)]
-        most = min(7, round(characters / (sum(widths) / 2 + 2)))
-        axes_of.mark_values(axes.xaxis, low, high, most, logarithmic=chart.logarithmic)
+        reach = axes_of.extent(axes_of.on_one_scale(chart.marks, operation))[1]
+        # On a logarithmic axis, the room for the values' texts would get the widest ticks of all.
+        top = min(high, 2 * reach) if chart.logarithmic else high
+        share = math.log(top / low) / math.log(high / low) if chart.logarithmic else 1
+        widest = max(len(format_number(value, 1)) for value in (low or top / 5, top))
+        most = min(7, round(share * characters / (widest + (0 if chart.logarithmic else 2))))
+        axes_of.mark_values(axes.xaxis, low, top, most, logarithmic=chart.logarithmic)
         axes.set_xlabel(chart.axis_label)
         if chart.spec.baseline:
             axes.axvline(1, color=look.tokens.muted, lw=0.8, ls=":")
         placed = [
-            (line.position + self._nudge(mark), mark)
-            for line in lines
-            for mark in line.marks
-            if mark.row.case.operation == operation
+            each for line in lines for each in self._spread(line, operation, low, high, characters)
         ]
         if self.shared or chart.logarithmic:
             ends = {y: mark.estimate.value for y, mark in placed}
@@ -226,7 +238,6 @@ class _Ranking:
         else:
             self._bars(axes, placed)
         self._intervals(axes, placed)
-        reach = axes_of.extent(axes_of.on_one_scale(chart.marks, operation))[1]
         beside = offset_copy(axes.transData, figure, x=look.font_points * 0.9, units="points")
         for position, mark in placed:
             value = mark.estimate.value

@@ -85,7 +85,9 @@ def characters_in(inches: float, points: float) -> int:
 
 def _wrap(text: str, look: Look, points: float) -> str:
     width = characters_in(look.width - 0.2, points)
-    return "\n".join(textwrap.fill(line, width) for line in text.splitlines())
+    return "\n".join(
+        textwrap.fill(line, width, break_on_hyphens=False) for line in text.splitlines()
+    )
 
 
 def new_figure(look: Look, title: str = "", caption: str = "") -> Figure:

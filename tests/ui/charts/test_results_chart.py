@@ -1,4 +1,5 @@
-from itertools import combinations, product
+from itertools import combinations, pairwise, product
+from math import dist
 
 import pytest
 from matplotlib.text import Text
@@ -124,3 +125,35 @@ def test_compared_ciphers_keep_their_order_and_share_a_line_whatever_their_keys(
         *keys
     ] * 2
     assert [len(line.marks) for line in arrange(marks, spec, shared=True)] == [3, 3]
+
+
+def test_equal_marks_on_a_shared_line_do_not_hide_each_other():
+    seconds = {"openssl": 1, "pycryptodome": 1, "pycryptodome-soft": 30, "builtin-aesni": 0.03}
+    seconds |= {"builtin": 900, "builtin-scalar": 900}
+    measured = [
+        measurement(value / 1000, cipher, implementation=name)
+        for cipher in BLOCK_CIPHERS
+        for name, value in seconds.items()
+    ]
+    spec, look = ChartSpec(compare="implementation"), Look(width=8, height=3.6, dpi=72)
+    (axes,) = draw(measured, spec, look, grow=False).axes
+    series = [line for line in axes.lines if line.get_linestyle() == "None"]
+    assert [len(line.get_xydata()) for line in series] == [6] * 6
+    dots = [dot for line in series for dot in axes.transData.transform(line.get_xydata())]
+    assert min(dist(*pair) for pair in combinations(dots, 2)) > 0.7 * series[0].get_markersize()
+
+
+@pytest.mark.parametrize("size", PAGE_SIZES)
+@pytest.mark.parametrize("fastest", [3e3, 2e4, 1.2e5])
+def test_ticks_stay_apart_beside_long_names(size, fastest):
+    speeds = {"pycryptodome-soft": 9, "builtin-aesni": fastest}
+    measured = [
+        measurement(1 / speed, cipher, size=10**6, operation=operation, implementation=name)
+        for cipher in ("aes", "blowfish")
+        for name, speed in speeds.items()
+        for operation in ("encrypt", "decrypt")
+    ]
+    for axes in draw(measured, ChartSpec(compare="implementation"), PAGE_SIZES[size]).axes:
+        boxes = [label.get_window_extent() for label in axes.get_xticklabels()]
+        assert len(boxes) > 1
+        assert all(right.x0 - left.x1 > left.height / 3 for left, right in pairwise(boxes))
