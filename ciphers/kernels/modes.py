@@ -52,8 +52,11 @@ def ecb(cipher: str, direction: str, lanes: str) -> Function:
     zero_block = zero_bytes(block)
 
     def one_by_one(schedule: int, source: int, target: int, size: int, mask: int) -> int:
-        for at in range(0, size, block):
-            one(schedule, source + at, target + at, mask + at if mask else zero_block())
+        xored, step = (mask, block) if mask else (zero_block(), 0)
+        end = source + size
+        while source < end:
+            one(schedule, source, target, xored)
+            source, target, xored = source + block, target + block, xored + step
         return 0
 
     if lanes == "one" or algorithm.batch == ONE_BLOCK:
