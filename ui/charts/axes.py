@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, Locator, MaxNLocator, NullLocator
 
 from benchmark.plan import OPERATIONS
 from benchmark.results.marks import Mark
@@ -62,25 +62,55 @@ def extent(marks: Sequence[Mark]) -> tuple[float, float]:
     return min(lows), max(highs)
 
 
-def _tick_text(value: float, _position: int) -> str:
+def _tick_text(value: float, _position: int = 0) -> str:
     text = format_number(value, 6)
     return text.rstrip("0").rstrip(".") if "." in text else text
 
 
-def mark_values(axis: Axis, low: float, high: float, most: int, *, logarithmic: bool) -> None:
-    """Plain numbers as ticks, at most so many."""
+def _round_numbers(low: float, high: float, steps: Sequence[int]) -> list[float]:
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    return [s * 10.0**p for p in powers for s in steps if low <= s * 10.0**p <= high]
+
+
+def ticks_across(low: float, high: float, reach: float, characters: float) -> Locator:
+    """For a logarithmic axis that many characters wide: the most ticks whose texts stay apart.
+
+    Beyond `reach` lies only room for text. Ticks there would be the widest, so they come last.
+    """
+    decade = characters / math.log10(high / low)
+
+    def apart(left: float, right: float) -> bool:
+        needed = len(_tick_text(left) + _tick_text(right)) / 2 + 0.25
+        return decade * math.log10(right / left) >= needed
+
+    choices = (
+        _round_numbers(low, top, steps)[::skip]
+        for skip in range(1, 7)
+        for top in (min(high, 2 * reach), high)
+        for steps in ((1, 2, 5), (1,))
+        # Thinned out, 1, 2 and 5 look arbitrary, so they are only for short axes.
+        if skip == 1 or steps == (1,) or high < 100 * low
+    )
+    fitting = (each for each in choices if 2 <= len(each) <= 7 and all(map(apart, each, each[1:])))
+    return FixedLocator(next(fitting, _round_numbers(low, high, (1, 2, 5))[:1]))
+
+
+def mark_with(axis: Axis, ticks: Locator) -> None:
+    """Plain numbers as ticks."""
     axis.set_major_formatter(FuncFormatter(_tick_text))
+    axis.set_major_locator(ticks)
     axis.set_minor_locator(NullLocator())
     axis.grid(True)
+
+
+def mark_values(axis: Axis, low: float, high: float, most: int, *, logarithmic: bool) -> None:
+    """With at most so many ticks."""
     if not logarithmic:
-        axis.set_major_locator(MaxNLocator(max(3, most), steps=[1, 2, 2.5, 5, 10]))
+        mark_with(axis, MaxNLocator(max(3, most), steps=[1, 2, 2.5, 5, 10]))
         return
-    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
-    for steps in ((1, 2, 5), (1,)):
-        ticks = [s * 10.0**p for p in powers for s in steps if low <= s * 10.0**p <= high]
-        if len(ticks) <= most:
-            break
-    axis.set_major_locator(FixedLocator(ticks[:: math.ceil(len(ticks) / max(2, most)) or 1]))
+    if len(ticks := _round_numbers(low, high, (1, 2, 5))) > most:
+        ticks = _round_numbers(low, high, (1,))
+    mark_with(axis, FixedLocator(ticks[:: math.ceil(len(ticks) / max(2, most)) or 1]))
 
 
 def edge_colour(ink: Ink, look: Look) -> str:

@@ -218,12 +218,11 @@ class _Ranking:
             axes.set_xscale("log")
         axes.set_xlim(low, high)
         reach = axes_of.extent(axes_of.on_one_scale(chart.marks, operation))[1]
-        # On a logarithmic axis, the room for the values' texts would get the widest ticks of all.
-        top = min(high, 2 * reach) if chart.logarithmic else high
-        share = math.log(top / low) / math.log(high / low) if chart.logarithmic else 1
-        widest = max(len(format_number(value, 1)) for value in (low or top / 5, top))
-        most = min(7, round(share * characters / (widest + (0 if chart.logarithmic else 2))))
-        axes_of.mark_values(axes.xaxis, low, top, most, logarithmic=chart.logarithmic)
+        if chart.logarithmic:
+            axes_of.mark_with(axes.xaxis, axes_of.ticks_across(low, high, reach, characters))
+        else:
+            most = min(7, round(characters / (len(format_number(high, 1)) + 2)))
+            axes_of.mark_values(axes.xaxis, low, high, most, logarithmic=False)
         axes.set_xlabel(chart.axis_label)
         if chart.spec.baseline:
             axes.axvline(1, color=look.tokens.muted, lw=0.8, ls=":")

@@ -144,16 +144,18 @@ def test_equal_marks_on_a_shared_line_do_not_hide_each_other():
 
 
 @pytest.mark.parametrize("size", PAGE_SIZES)
-@pytest.mark.parametrize("fastest", [3e3, 2e4, 1.2e5])
-def test_ticks_stay_apart_beside_long_names(size, fastest):
-    speeds = {"pycryptodome-soft": 9, "builtin-aesni": fastest}
+@pytest.mark.parametrize(
+    "speeds", [(9, 2e4), (9, 1.2e5), (61.2, 4900), (310, 420), (2900, 3300), (16e3, 30e3)]
+)
+def test_a_logarithmic_axis_has_ticks_that_stay_apart_beside_long_names(size, speeds):
     measured = [
         measurement(1 / speed, cipher, size=10**6, operation=operation, implementation=name)
         for cipher in ("aes", "blowfish")
-        for name, speed in speeds.items()
+        for name, speed in zip(("pycryptodome-soft", "builtin-aesni"), speeds, strict=True)
         for operation in ("encrypt", "decrypt")
     ]
-    for axes in draw(measured, ChartSpec(compare="implementation"), PAGE_SIZES[size]).axes:
+    spec = ChartSpec(compare="implementation", scale="log")
+    for axes in draw(measured, spec, PAGE_SIZES[size]).axes:
         boxes = [label.get_window_extent() for label in axes.get_xticklabels()]
         assert len(boxes) > 1
         assert all(right.x0 - left.x1 > left.height / 3 for left, right in pairwise(boxes))
