@@ -94,6 +94,16 @@ def trial_key(suite: Suite) -> str:
     return f"{suite.cipher.name}/{suite.mode.name}"
 
 
+def kept_choices(plan: Plan) -> dict[str, str]:
+    """What `fastest` stood for in an earlier run, except what needs another processor."""
+    known = adapters.ADAPTERS
+    return {
+        key: name
+        for key, name in plan.fastest.items()
+        if name not in known or known[name].runs_here()
+    }
+
+
 def contenders(plan: Plan) -> dict[str, tuple[Suite, list[str]]]:
     """For each cipher and mode, the implementations that `fastest` may choose from.
 
@@ -125,7 +135,7 @@ def _implementations(plan: Plan, suite: Suite) -> list[str]:
     names: list[str] = []
     for name in plan.implementations:
         if name == FASTEST:
-            names.append(plan.fastest.get(trial_key(suite), FASTEST))
+            names.append(kept_choices(plan).get(trial_key(suite), FASTEST))
         elif name == ALL:
             names += [ALL] if suite.why_not() else adapters.implementations_of(suite)
         else:

@@ -1,11 +1,11 @@
 """The short trial that settles what `fastest` stands for. Its timings are not kept."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from statistics import geometric_mean
 
-from benchmark.cases import Case, contenders
+from benchmark.cases import Case, contenders, kept_choices
 from benchmark.measure.channel import Channel
 from benchmark.measure.source import Buffers
 from benchmark.measure.stopwatch import loop_seconds
@@ -29,7 +29,7 @@ def announcement(verb: str, implementation: str, suite: Suite) -> str:
 
 
 def choose_fastest(plan: Plan, buffers: Buffers, channel: Channel) -> dict[str, str]:
-    chosen = dict(plan.fastest)
+    chosen = kept_choices(plan)
     if FASTEST in plan.implementations:
         for key, (suite, names) in contenders(plan).items():
             if key not in chosen:
@@ -54,16 +54,19 @@ def _calls(name: str, suite: Suite, buffers: Buffers) -> list[Callable[[], objec
 
 
 def _winner(suite: Suite, names: list[str], buffers: Buffers, channel: Channel) -> str:
-    seconds: dict[str, float] = {}
+    seconds: dict[str, list[float]] = {}
     for name in names:
         entry = Case("", suite.cipher.name, suite.key_bits, suite.mode.name, name, "encrypt")
         if entry in channel.failed:
             continue
         with channel.working(Working(announcement("Trying", name, suite), (entry,))):
             calls = _calls(name, suite, buffers)
-            # A sum would let slow CBC encryption hide a twofold gap in decryption.
-            seconds[name] = geometric_mean(
-                min(loop_seconds(call, 1) for _ in range(_ROUNDS)) for call in calls
-            )
+            seconds[name] = [min(loop_seconds(call, 1) for _ in range(_ROUNDS)) for call in calls]
     # If all failed, the first is run, and its cases fail with the reason.
-    return next((n for n in seconds if seconds[n] <= _NEAR_TIE * min(seconds.values())), names[0])
+    return quickest(seconds) if seconds else names[0]
+
+
+def quickest(seconds: Mapping[str, Sequence[float]]) -> str:
+    """By each direction's time. A sum would let slow encryption hide a gap in decryption."""
+    scores = {name: geometric_mean(times) for name, times in seconds.items()}
+    return next(name for name in scores if scores[name] <= _NEAR_TIE * min(scores.values()))

@@ -66,6 +66,10 @@ class Adapter(ABC):
     def version(self) -> str:
         """The library behind it, with its version."""
 
+    def runs_here(self) -> bool:
+        """Whether this processor can run it at all."""
+        return True
+
     def needs_compiling(self, suite: Suite, direction: Direction) -> bool:
         """Whether `open` would first have to compile code, which takes a second or so."""
         return False

@@ -50,17 +50,20 @@ class Builtin(Adapter):
 
 class BuiltinAesni(Builtin):
     name = "builtin-aesni"
-    summary = "The same modes around an x86 processor's AES instructions"
+    summary = "CipherBench's own AES on an x86 processor's AES instructions"
     _variant = "-aesni"
 
     def why_not(self, suite: Suite) -> str | None:
         if suite.cipher.name != "aes":
             return f"{self.name} is for AES only."
-        from ciphers.kernels.target import target
-
-        if not target().has_aes_ni:
+        if not self.runs_here():
             return f"{self.name} needs an x86 processor with AES instructions."
         return super().why_not(suite)
+
+    def runs_here(self) -> bool:
+        from ciphers.kernels.target import target
+
+        return target().has_aes_ni
 
 
 class BuiltinScalar(Builtin):

@@ -43,7 +43,7 @@ def test_implementations_agree_at_every_edge(suite):
 def test_many_lanes_give_what_one_lane_gives_for_every_number_of_blocks(suite, direction):
     data = message(4096 + 512)
     expected = open_context("builtin-scalar", *keyed(suite), direction).transform(data)
-    for name in kernels_of(suite):
+    for name in {*kernels_of(suite)} - {"builtin-scalar"}:
         for length in range(0, len(data) + 1, suite.unit):
             context = open_context(name, *keyed(suite), direction)
             assert context.transform(data[:length]) == expected[:length], (name, length)
