@@ -1,6 +1,6 @@
 """A plan spelled out: its cases, which of them cannot run, and the groups that share rounds."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 
@@ -129,13 +129,13 @@ def contenders(plan: Plan) -> dict[str, tuple[Suite, list[str]]]:
     return result
 
 
-def _implementations(plan: Plan, suite: Suite) -> list[str]:
+def _implementations(plan: Plan, suite: Suite, kept: Mapping[str, str]) -> list[str]:
     if own := suite.cipher.implementation:
         return [own]
     names: list[str] = []
     for name in plan.implementations:
         if name == FASTEST:
-            names.append(kept_choices(plan).get(trial_key(suite), FASTEST))
+            names.append(kept.get(trial_key(suite), FASTEST))
         elif name == ALL:
             names += [ALL] if suite.why_not() else adapters.implementations_of(suite)
         else:
@@ -162,8 +162,9 @@ _Variant = tuple[Suite, str, int, dict[Operation, str | None]]
 
 
 def _variants(plan: Plan) -> Iterator[_Variant]:
+    kept, counts = kept_choices(plan), dict.fromkeys(plan.threads)
     for suite in suites_of(plan):
-        for name, threads in product(_implementations(plan, suite), dict.fromkeys(plan.threads)):
+        for name, threads in product(_implementations(plan, suite, kept), counts):
             reasons = {each: _why_not(suite, name, each, threads) for each in plan.operations}
             yield suite, name, threads, reasons
 

@@ -1,5 +1,6 @@
 """The implementations, and the one way to key any of them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ciphers import public_key
@@ -49,8 +50,13 @@ def why_not(
     return None
 
 
+def each_implementation(suite: Suite) -> Iterator[str]:
+    """Each is asked only when its turn comes: `builtin-aesni` loads LLVM to answer."""
+    return (name for name in ADAPTERS if why_not(name, suite) is None)
+
+
 def implementations_of(suite: Suite) -> list[str]:
-    return [name for name in ADAPTERS if why_not(name, suite) is None]
+    return list(each_implementation(suite))
 
 
 def open_context(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from ciphers.adapters import implementations_of
+from ciphers.adapters import each_implementation
 from ciphers.catalogue import Direction, Suite
 from ciphers.errors import CipherError
 from ciphers.stream import crypt
@@ -47,7 +47,7 @@ class Demo:
 
     def implementation(self, mode: str) -> str:
         """A library where one has the suite: it needs no compiling."""
-        return implementations_of(self.suite(mode))[0]
+        return next(each_implementation(self.suite(mode)))
 
     def crypt(self, mode: str, direction: Direction, data: bytes, *, pad: bool = True) -> bytes:
         suite, implementation = self.suite(mode), self.implementation(mode)

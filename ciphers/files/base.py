@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import ClassVar
 
-from ciphers.adapters import implementations_of, open_context
+from ciphers.adapters import each_implementation, open_context
 from ciphers.catalogue import DIRECTIONS, Suite
 from ciphers.errors import UnsupportedError
 from ciphers.files.source import Source
@@ -53,7 +53,7 @@ def chunk_bytes(suite: Suite) -> int:
 def ready_implementation(suite: Suite, key: bytes) -> str:
     """The first implementation that takes the key, libraries first, loaded and compiled."""
     refusal = UnsupportedError(f"No implementation has {suite.label}.")
-    for name in implementations_of(suite):
+    for name in each_implementation(suite):
         try:
             for direction in DIRECTIONS:
                 context = open_context(name, suite, key, bytes(suite.iv_bytes), direction)

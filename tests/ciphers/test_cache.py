@@ -105,3 +105,13 @@ names = implementations_of(Suite.named("rc6", "cbc"))
 print(names, {"numba", "llvmlite", "numpy"} & {*sys.modules})
 """
     assert run(tmp_path, script) == "['builtin', 'builtin-scalar'] set()"
+
+
+def test_a_file_that_a_library_encrypts_loads_no_compiler(tmp_path):
+    script = """
+import sys
+from ciphers.catalogue import Suite
+from ciphers.files.base import ready_implementation
+names = [ready_implementation(Suite.named("aes", mode), bytes(16)) for mode in ("gcm", "cbc")]
+print(names, {"llvmlite", "numba"} & set(sys.modules))"""
+    assert run(tmp_path, script) == "['openssl', 'openssl'] set()"
