@@ -22,6 +22,17 @@ _ROOT = QModelIndex()
 _WIDEST_COLUMN, _NARROWEST_NOTE = 260, 44
 
 
+def _widest_texts(table: Table, n: int) -> set[str]:
+    """Of a column: some of its cells, and its extremes, since a number must never be cut short."""
+    column = table.columns[n]
+    cells = [row[n] for row in table.rows[:: len(table.rows) // 60 + 1]]
+    if column.numeric and (
+        numbers := [v for row in table.rows if isinstance(v := row[n], int | float)]
+    ):
+        cells += min(numbers), max(numbers)
+    return {column.heading, *map(column.text, cells)}
+
+
 class _Model(QAbstractTableModel):
     def __init__(self, parent: QTableView) -> None:
         super().__init__(parent)
@@ -124,11 +135,10 @@ class TableView(QTableView):
         self._natural_widths = []  # The reset may resize the view, and they are the old table's.
         self._model.set_table(table)
         self.verticalScrollBar().setValue(scrolled)
-        some = replace(table, rows=table.rows[:: len(table.rows) // 60 + 1])
         width_of = self.fontMetrics().horizontalAdvance
         self._natural_widths = [
-            min(_WIDEST_COLUMN, max(map(width_of, set(texts)))) + 17
-            for texts in zip(table.headings, *some.texts(), strict=True)
+            min(_WIDEST_COLUMN, max(map(width_of, _widest_texts(table, n)))) + 17
+            for n in range(len(table.columns))
         ]
         self._fit_columns()
 
