@@ -112,9 +112,7 @@ def load_plugins(sources: Texts) -> tuple[str, ...]:
 
 
 def gather_files(files: list[Path]) -> Gathered:
-    found = inputs.gather(files)
-    if found.refused:
-        raise BenchmarkError(found.refused[0])
+    found = inputs.gather_all(files)
     for reason in found.left_out:
         note(f"Left out: {reason}")
     return found

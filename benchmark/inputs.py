@@ -127,6 +127,14 @@ def gather(chosen: Iterable[Path], known: Iterable[Path] = ()) -> Gathered:
     return found
 
 
+def gather_all(chosen: Iterable[Path]) -> Gathered:
+    """As `gather`, but one that is refused is an error."""
+    found = gather(chosen)
+    if found.refused:
+        raise BenchmarkError(found.refused[0])
+    return found
+
+
 def told_apart(inputs: Sequence[Input], paths: Paths) -> tuple[Input, ...]:
     """The inputs, each once. Those that share a label get their folder's name, or a number."""
     unique = list({item.id: item for item in inputs}.values())

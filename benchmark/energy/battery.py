@@ -34,7 +34,7 @@ def drain_table(rows: Sequence[Row]) -> Table:
         runs = sum(each.stretch.passes for each in drains)
         seconds = sum(each.stretch.seconds for each in drains)
         gross = sum(each.percent for each in drains)
-        idle = sum(each.idle_percent_per_second * each.stretch.seconds for each in drains)
+        idle = sum(each.idle_percent for each in drains)
         net = battery_percent(row)
         figures: list[Cell] = [net, 100 / net] if net else ["within idle noise", None]
         lines.append([name, *figures, runs, seconds, gross, idle])

@@ -35,7 +35,7 @@ def idle_watts(row: Row) -> float | None:
 def battery_percent(row: Row) -> float | None:
     """What a pass used in a drain test, net of idle; None if that is lost in the noise."""
     drains = row.measurement.readings.drains if row.ok else ()
-    net = sum(each.percent - each.idle_percent_per_second * each.stretch.seconds for each in drains)
+    net = sum(each.percent - each.idle_percent for each in drains)
     return net / sum(each.stretch.passes for each in drains) if net > 0 else None
 
 
@@ -48,12 +48,12 @@ def source(rows: Sequence[Row]) -> str:
     return f"measured ({labels})" if labels else ""
 
 
-def caption(rows: Sequence[Row]) -> str:
+def caption(rows: Sequence[Row], subject: str = "Energy") -> str:
     windows = [windows_of(row) for row in rows if windows_of(row)]
     if not windows:
         return ""
     seconds = statistics.median(each[0].stretch.seconds for each in windows)
     return (
-        f"Energy is {source(rows)} in up to {max(map(len, windows))} windows of {seconds:.2g} s "
+        f"{subject} is {source(rows)} in up to {max(map(len, windows))} windows of {seconds:.2g} s "
         "a case. Gross is all that the meter saw; net is without idle power."
     )

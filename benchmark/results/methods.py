@@ -81,7 +81,7 @@ def paragraph(rows: Sequence[Row], profile: Profile) -> str:
         return _NOTHING
     versions = machine.versions
     sampling = "was a single pass" if plan.passes else "repeated short passes"
-    measured = metered.caption(rows).replace("Energy is", "Apart from the model, energy is")
+    measured = metered.caption(rows, "Apart from the model, energy")
     gigahertz = statistics.median(clocks) / 1e9
     return (
         f"Measurements were made on {results.started:%Y-%m-%d} with CipherBench "

@@ -48,6 +48,11 @@ class Drain(msgspec.Struct, frozen=True):
     percent: Positive
     idle_percent_per_second: Positive
 
+    @property
+    def idle_percent(self) -> float:
+        """What the same time at rest would have used."""
+        return self.idle_percent_per_second * self.stretch.seconds
+
 
 class Readings(msgspec.Struct, frozen=True, omit_defaults=True):
     windows: tuple[Window, ...] = ()

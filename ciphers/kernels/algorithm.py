@@ -1,6 +1,6 @@
 """What a cipher's module gives the kernels."""
 
-from collections.abc import Callable, Generator, MutableSequence, Sequence
+from collections.abc import Callable, Generator, Iterator, MutableSequence, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -50,11 +50,12 @@ class Algorithm:
         return self.word_bits // 8 * self.block_words
 
 
+def with_output(rounds: Rounds) -> Iterator[Block]:
+    """The state after each round, and then the output block."""
+    yield (yield from rounds)
+
+
 def output(rounds: Rounds) -> Block:
     """Run all the rounds."""
-    try:
-        while True:
-            next(rounds)
-    except StopIteration as end:
-        block: Block = end.value
-        return block
+    *_, block = with_output(rounds)
+    return block

@@ -6,7 +6,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from ciphers.kernels.algorithm import Algorithm, Batch, Block, Transform, output
+from ciphers.kernels.algorithm import Algorithm, Batch, Block, Transform, output, with_output
 from ciphers.kernels.bytewise import sliced_copy
 from ciphers.kernels.emit import INDEX, element_at, fenced, register_type
 from ciphers.kernels.intrinsics import Intrinsic, emitting, pointer, word_type
@@ -102,7 +102,7 @@ def batch_of(algorithm: Algorithm, transform: Transform, batch: Batch) -> tuple[
 
 def _in_turns(builder: Any, transform: Transform, batch: Block, keys: Schedule) -> Block:
     def turns(registers: tuple[Any, ...]) -> Iterator[Block]:
-        yield (yield from transform([Lanes(builder, [each]) for each in registers], keys))
+        return with_output(transform([Lanes(builder, [each]) for each in registers], keys))
 
     blocks = zip(*(word.registers for word in batch), strict=True)
     *_, made = zip(*(fenced(builder, turns(each)) for each in blocks), strict=True)
@@ -125,12 +125,10 @@ def recorder(algorithm: Algorithm) -> Intrinsic:
 
     @emitting(types.intp, types.intp, types.intp, types.intp)
     def record(builder: Any, schedule: Any, source: Any, target: Any) -> Any:
-        def rounds() -> Any:
-            block = layout.load(builder, pointer(builder, source))
-            yield (yield from algorithm.encrypt(block, _keys(algorithm, builder, schedule)))
-
+        block = layout.load(builder, pointer(builder, source))
+        rounds = algorithm.encrypt(block, _keys(algorithm, builder, schedule))
         # What follows the last round, such as whitening, counts as part of it.
-        *states, _, ciphertext = rounds()
+        *states, _, ciphertext = with_output(rounds)
         row = ir.ArrayType(ir.IntType(8), layout.bytes)
         for n, state in enumerate([*states, ciphertext]):
             layout.store(builder, element_at(builder, pointer(builder, target), row, n), state)

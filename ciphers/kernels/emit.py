@@ -36,6 +36,14 @@ def element_at(builder: Any, base: Any, kind: Any, index: Any) -> Any:
     return builder.gep(base, [index], source_etype=kind)
 
 
+def constant(builder: Any, name: str, value: Any) -> Any:
+    """Read-only memory that holds the value, starting on a cache line."""
+    place = ir.GlobalVariable(builder.module, value.type, name)
+    place.initializer = value
+    place.global_constant, place.linkage, place.align = True, "internal", 64
+    return place
+
+
 def fenced(builder: Any, steps: Iterable[_T]) -> Iterator[_T]:
     """The compiler moves no load from one step to another, and shares none between them."""
     for step in steps:

@@ -8,7 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic, models, register_model
 
-from ciphers.kernels.emit import INDEX, LANE, POINTER, register_type, shuffle
+from ciphers.kernels.emit import INDEX, LANE, POINTER, constant, register_type, shuffle
 from ciphers.kernels.lanes import Lanes
 
 #: Callable only from a function that Numba compiles.
@@ -100,11 +100,11 @@ def zero_bytes(size: int) -> Intrinsic:
 
     @emitting(types.intp)
     def address(builder: Any) -> Any:
-        kind = ir.ArrayType(ir.IntType(8), size)
-        zeros = ir.GlobalVariable(builder.module, kind, builder.module.get_unique_name("zeros"))
-        zeros.initializer = kind(None)
-        zeros.global_constant, zeros.linkage, zeros.align = True, "internal", 64
-        return builder.ptrtoint(zeros, INDEX)
+        name, zeros = (
+            builder.module.get_unique_name("zeros"),
+            ir.ArrayType(ir.IntType(8), size)(None),
+        )
+        return builder.ptrtoint(constant(builder, name, zeros), INDEX)
 
     return address
 

@@ -15,6 +15,7 @@ from llvmlite import ir
 from ciphers.kernels.emit import (
     LANE,
     POINTER,
+    constant,
     declared,
     element_at,
     permuted,
@@ -98,10 +99,7 @@ class Lanes:
         entries = tuple(chain(*tables))
         name = f"tables.{hash(entries):x}"
         if name not in builder.module.globals:
-            kind = ir.ArrayType(word, len(entries))
-            constant = ir.GlobalVariable(builder.module, kind, name)
-            constant.initializer = kind(list(entries))
-            constant.global_constant, constant.linkage, constant.align = True, "internal", 64
+            constant(builder, name, ir.ArrayType(word, len(entries))(list(entries)))
         # Settled, one register serves all the tables; else each look-up loads its own address.
         base = _settled(builder, builder.bitcast(builder.module.globals[name], POINTER))
         size = len(tables[0])

@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QCheckBox, QPushButton, QSizePolicy, QWidget
 
-from benchmark.errors import BenchmarkError
-from benchmark.inputs import Gathered, gather, told_apart
+from benchmark.inputs import Gathered, gather_all, told_apart
 from benchmark.plan import Plan
 from benchmark.sizes import plural
 from benchmark.studies.definition import Study, studies
@@ -17,13 +16,6 @@ from ui.tasks import Latest
 from ui.widgets.dialogs import ask_files
 from ui.widgets.forms import Part, button, column, label, section
 from ui.workspace import Workspace
-
-
-def _gather(paths: Sequence[Path]) -> Gathered:
-    found = gather(paths)
-    if found.refused:
-        raise BenchmarkError(found.refused[0])
-    return found
 
 
 def with_files(plan: Plan, files: Gathered) -> Plan:
@@ -94,7 +86,7 @@ class Chooser(QObject):
 
     def use_files(self, paths: Sequence[Path]) -> None:
         if paths:
-            self._gathering.submit(partial(_gather, paths), self._take)
+            self._gathering.submit(partial(gather_all, paths), self._take)
 
     def _take(self, files: Gathered) -> None:
         self.files, count = files, len(files.inputs)
