@@ -71,7 +71,11 @@ _LATEX = {
     "χ": r"$\chi$",
     "²": "$^2$",
     "–": "--",
+    "`": r"\textasciigrave{}",
+    "‘": "{`}",
     "’": "'",
+    "“": "{``}",
+    "”": "''",
     "…": r"\dots{}",
 }
 #: Accented letters that pdfLaTeX sets without further packages.
@@ -80,6 +84,8 @@ _LATIN = set("ÀÁÂÃÄÅÆÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜÝßàáâã
 _ANY_CHARACTER = (
     r"\providecommand{\anychar}[2]{\ifdefined\Umathcode#1\else{\scriptsize[U+#2]}\fi}" "\n"
 )
+#: LaTeX sets every straight quote as a closing one, which is wrong at the start of a word.
+_OPENING_QUOTE = re.compile(r"(?<![^\s(\[])'(?=\S)")
 _ROWS_ON_A_PAGE = 40
 #: About so many fit 80 mm in the small type of a table, with the gaps between them.
 _CHARACTERS_IN_A_COLUMN = 58
@@ -91,7 +97,9 @@ def _latex(text: str) -> str:
             return _LATEX.get(sign, sign if sign.isprintable() else " ")
         return rf"\anychar{{{sign}}}{{{ord(sign):04X}}}"
 
-    return "".join(map(escape, legible(text))).replace("---", "-{}-{}-")
+    # LaTeX would join the hyphens of an option such as --plugin into a dash.
+    parts = re.split("(?<=[-–])(?=[-–])", _OPENING_QUOTE.sub("‘", legible(text)))
+    return "{}".join("".join(map(escape, part)) for part in parts)
 
 
 def _heading_lines(table: Table) -> list[tuple[str, ...]]:

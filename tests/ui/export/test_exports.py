@@ -19,6 +19,7 @@ from tests.made_up import measurement, rows
 from tests.support import AWKWARD_NAMES
 from ui.charts.look import ChartLook
 from ui.export.results import Exporter
+from ui.export.tables import latex_text
 
 
 @pytest.fixture
@@ -78,6 +79,17 @@ def test_latex_compiles_and_shows_the_names(export, tmp_path):
     text = subprocess.check_output(["pdftotext", "paper.pdf", "-"], cwd=tmp_path, encoding="utf-8")
     for shown in ("a$$b.txt", "=1+1.txt", "<b>.txt", "a&b.txt", "[U+6570]", "[89]"):
         assert shown in text
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex and pdftotext")
+def test_latex_opens_and_closes_quotes_and_keeps_hyphens_apart(tmp_path):
+    body = latex_text("'a.txt' is Ann's ('b'), “c” and ‘d’; use --plugin, 1–2.")
+    (tmp_path / "paper.tex").write_text(
+        rf"\documentclass{{article}}\begin{{document}}{body}\end{{document}}"
+    )
+    subprocess.check_output(["pdflatex", "-halt-on-error", "paper.tex"], cwd=tmp_path)
+    text = subprocess.check_output(["pdftotext", "paper.pdf", "-"], cwd=tmp_path, encoding="utf-8")
+    assert text.startswith("‘a.txt’ is Ann’s (‘b’), “c” and ‘d’; use --plugin, 1–2.")
 
 
 def test_the_report_is_self_contained_and_keeps_names_as_text(export):
