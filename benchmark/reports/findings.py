@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from msgspec.structs import replace
+
 from benchmark.base.sizes import format_seconds, format_size, plural
 from benchmark.results import marks as marking
 from benchmark.results.dimensions import DIMENSIONS
@@ -19,7 +21,6 @@ _DOING = {
     "setup": "In key set-up",
     "keygen": "In key generation",
 }
-_FAR_AHEAD = 2
 _DEVICES_NAMED = 3
 
 
@@ -64,10 +65,10 @@ def _on_one_device(marks: Sequence[Mark], spec: ChartSpec, profile: Profile) -> 
     sentences = [f"{opening}, {_ranking(rivals, namer, spec, profile)}."]
     if spec.axis == "size":
         sentences += _sweep(marks, rivals, namer, spec, profile)
-    elif ahead := _parallel_far_ahead(marks, profile):
-        names = phrase(ahead, "and")
+    elif ahead := _far_ahead_of_chained(marks, profile):
         sentences.append(
-            f"{names} can work on many blocks at once; a chained block waits for the one before."
+            f"{phrase(ahead, 'and')} can be over twice as fast as the chained modes, in which "
+            "each block waits for the one before."
         )
     return " ".join(sentences)
 
@@ -175,28 +176,20 @@ def _sweep(
     return []
 
 
-def _parallel_far_ahead(marks: Sequence[Mark], profile: Profile) -> list[str]:
-    """The modes in which some cipher is much faster than in any where its blocks are chained."""
-    chained: dict[tuple[object, ...], float] = {}
-    parallel = []
+def _far_ahead_of_chained(marks: Sequence[Mark], profile: Profile) -> list[str]:
+    """Name the modes in which some cipher is over twice as fast as in any chained mode."""
+    chained: dict[object, float] = {}
+    others = []
     for mark in marks[:500]:
-        row, case, mode = mark.row, mark.row.case, mark.row.suite.mode
-        by_blocks = mode.unit is None and not mode.authenticated
-        if by_blocks and not row.device and (speed := METRICS["throughput"].of(row, profile)):
-            same: tuple[object, ...] = (
-                row.run_name,
-                row.input.id,
-                case.cipher,
-                case.implementation,
-                case.threads,
-            )
-            same += (case.packet_bytes,)
-            if case.operation in mode.parallel:
-                name = mode.label if len(mode.parallel) > 1 else f"{mode.label} decryption"
-                parallel.append((same, name, speed.value))
-            else:
-                chained[same] = max(chained.get(same, 0), speed.value)
-    ahead = (
-        n for same, n, speed in parallel if same in chained and speed > _FAR_AHEAD * chained[same]
-    )
-    return list(dict.fromkeys(ahead))
+        row, mode = mark.row, mark.row.suite.mode
+        if mode.unit or row.device or not (speed := METRICS["throughput"].value(row, profile)):
+            continue
+        same = row.run_name, replace(row.case, mode="", operation="encrypt")
+        # Threads cannot share a tag's work, so a mode with a tag is judged by its speed alone.
+        if mode.authenticated or row.case.operation in mode.parallel:
+            one_way = len(mode.parallel) == 1
+            others.append((same, f"{mode.label} decryption" if one_way else mode.label, speed))
+        else:
+            chained[same] = max(chained.get(same, 0), speed)
+    ahead = (name for same, name, speed in others if speed > 2 * chained.get(same, speed))
+    return sorted(dict.fromkeys(ahead), key=lambda name: name.endswith("decryption"))
