@@ -27,13 +27,13 @@ from benchmark.runner.recorder import Recorder, Saver
 from benchmark.runner.worker_process import WorkerProcess, scratch_folder
 from benchmark.worker import protocol
 from ciphers.catalogue import Catalogue
+from ciphers.plugins.description import COMPILING_SECONDS
 from energy.profiles import THIS_COMPUTER, Profile
 
 _TICK_SECONDS = 0.05
 _PUBLISH_SECONDS = 0.2
 _SAVE_SECONDS = 2
-#: A worker reports several times a second, except while it compiles or makes an input.
-SILENCE_SECONDS = 120
+#: In bytes a second. A worker is silent while it makes an input, so a large one gets longer.
 _SLOWEST_MAKING = 5e6
 
 
@@ -191,13 +191,17 @@ class Run:
         return not working.on_input and any(case.cipher in plugins for case in working.cases)
 
     def _patience(self, working: protocol.Working) -> float:
-        """The seconds of silence after which the worker counts as hung."""
+        """Return the seconds of silence after which the worker counts as hung.
+
+        A worker reports several times a second, except while it compiles. The worker and a
+        plug-in therefore share one limit, and only a plug-in that compiles nothing has less.
+        """
         if self._in_a_plugin(working):
             plugins, named = self._catalogue.plugins, {case.cipher for case in working.cases}
             return max(plugins[name].patience for name in plugins.keys() & named)
         groups = self._recorder.layout.groups
         size = 0 if working.group is None else groups[working.group][0].input.size
-        return max(SILENCE_SECONDS, size / _SLOWEST_MAKING)
+        return max(COMPILING_SECONDS, size / _SLOWEST_MAKING)
 
     def _take(self, event: protocol.Event) -> None:
         layout = self._recorder.layout
