@@ -1,8 +1,9 @@
 """A plan spelled out: its cases, which of them cannot run, and the groups that share rounds."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import compress, product
+from operator import not_
 
 import msgspec
 
@@ -34,7 +35,7 @@ _JOBS_IN_A_GROUP = 64
 _USUAL_CUT = Cut.of(2**10, None)
 
 
-class Case(msgspec.Struct, frozen=True):
+class Case(msgspec.Struct, frozen=True, gc=False):
     #: The input's id.
     input: str
     cipher: str
@@ -48,8 +49,7 @@ class Case(msgspec.Struct, frozen=True):
     device: str = HOST
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(msgspec.Struct, frozen=True):
     """The cases that differ only in their operation. They are measured and checked together."""
 
     input: Input
@@ -67,14 +67,17 @@ class Job:
     def cut(self) -> Cut:
         return Cut.of(self.input.size, self.packet_bytes)
 
-    def case(self, operation: Operation) -> Case:
-        suite = self.suite
-        names = (suite.cipher.name, suite.key_bits, suite.mode.name, self.implementation)
-        return Case(self.input.id, *names, operation, self.threads, self.packet_bytes, self.device)
+    @property
+    def ciphertext_bytes(self) -> int:
+        """The length of the whole input's ciphertext, in a symmetric suite."""
+        return sum(self.suite.ciphertext_bytes(size) * count for size, count in self.cut.runs)
 
     @property
     def cases(self) -> tuple[Case, ...]:
-        return tuple(map(self.case, self.operations))
+        suite = self.suite
+        names = self.input.id, suite.cipher.name, suite.key_bits, suite.mode.name
+        rest = self.threads, self.packet_bytes, self.device
+        return tuple([Case(*names, self.implementation, each, *rest) for each in self.operations])
 
     @property
     def label(self) -> str:
@@ -173,7 +176,7 @@ def contenders(plan: Plan, catalogue: Catalogue) -> dict[str, tuple[Suite, list[
         asked = list(product(suites, {1, *plan.threads}, extremes))
         reach = {
             adapter: sum(
-                not _Variant(plan.scope, suite, [adapter], n).why_not("decrypt", cut)
+                not _Variant(plan.scope, suite, [adapter], n).reasons(("decrypt",), cut)[0]
                 for suite, n, cut in asked
             )
             for adapter in catalogue.adapters.values()
@@ -237,21 +240,29 @@ class _Variant:
     device: str = HOST
     #: Why its device cannot run it at all.
     barred: str | None = None
-    #: Each adapter's reason, by the operation and by whether there are several packets.
-    _reasons: dict[tuple[Operation, bool], list[str | None]] = field(default_factory=dict)
+    #: What each adapter lacks, by the operation and by whether there are several packets.
+    _lacking: dict[tuple[Operation, bool], list[str | None]] = field(default_factory=dict)
 
-    def why_not(self, operation: Operation, cut: Cut) -> str | None:
-        """Why no adapter can do the operation on an input that is cut in that way."""
+    def reasons(self, operations: Sequence[Operation], cut: Cut) -> list[str | None]:
+        """For each operation, say why no adapter can do it on this cut, or give None if one can."""
         if self.barred:
-            return self.barred
-        asked = operation, cut.messages > 1
-        if asked not in self._reasons:
-            self._reasons[asked] = [self._lacks(each, *asked) for each in self.able]
-        unfit = None
-        for adapter, lack in zip(self.able, self._reasons[asked], strict=True):
-            if not lack and not (unfit := self._unfit(adapter, cut)):
-                return None
-        return unfit or self._reasons[asked][-1]
+            return [self.barred] * len(operations)
+        # This runs for each of thousands of inputs, so an adapter checks the lengths only once.
+        unfit: dict[Adapter, str | None] = {}
+        packets, found = cut.messages > 1, []
+        for operation in operations:
+            if not (lacks := self._lacking.get((operation, packets))):
+                lacks = [self._lacks(each, operation, packets) for each in self.able]
+                self._lacking[operation, packets] = lacks
+            reason = lacks[-1]
+            for adapter, lack in zip(self.able, lacks, strict=True):
+                if not lack:
+                    if adapter not in unfit:
+                        unfit[adapter] = self._unfit(adapter, cut)
+                    if not (reason := unfit[adapter]):
+                        break
+            found.append(reason)
+        return found
 
     def _lacks(self, adapter: Adapter, operation: Operation, packets: bool) -> str | None:
         suite = self.suite
@@ -314,7 +325,7 @@ def _why_not_packet(packet_bytes: int | None, longest_input: int) -> str | None:
 
 def lay_out(plan: Plan, catalogue: Catalogue) -> PlannedCases:
     """Raises at once if the plan is past a limit."""
-    variants, operations = list(_variants(plan, catalogue)), dict.fromkeys(plan.operations)
+    variants, operations = list(_variants(plan, catalogue)), tuple(dict.fromkeys(plan.operations))
     packets = dict.fromkeys(plan.packet_bytes or (None,))
     count = len(plan.inputs) * len(packets) * len(variants) * len(operations)
     if count > MAX_CASES:
@@ -327,16 +338,19 @@ def lay_out(plan: Plan, catalogue: Catalogue) -> PlannedCases:
     for item in plan.inputs:
         empty = None if item.size else f"'{item.label}' is empty, so it has no throughput."
         jobs: list[Job] = []
-        for packet, (name, adapter, variant) in product(packets, variants):
-            suite, cut = variant.suite, Cut.of(item.size, packet)
-            unfit = empty or _why_not_packet(packet, longest)
-            reasons = {each: unfit or variant.why_not(each, cut) for each in operations}
-            possible = tuple(each for each, reason in reasons.items() if not reason)
-            aad, device = aad_bytes(plan, suite), variant.device
-            job = Job(item, suite, name, adapter, variant.threads, possible, packet, aad, device)
-            cases |= {job.case(each): reason for each, reason in reasons.items()}
-            if possible:
-                (jobs if device == HOST else emulated).append(job)
+        for packet in packets:
+            cut, unfit = Cut.of(item.size, packet), empty or _why_not_packet(packet, longest)
+            for name, adapter, variant in variants:
+                suite, threads, device = variant.suite, variant.threads, variant.device
+                reasons = [unfit] * len(operations) if unfit else variant.reasons(operations, cut)
+                aad = aad_bytes(plan, suite)
+                job = Job(item, suite, name, adapter, threads, operations, packet, aad, device)
+                cases.update(zip(job.cases, reasons, strict=True))
+                if any(reasons):
+                    possible = tuple(compress(operations, map(not_, reasons)))
+                    job = msgspec.structs.replace(job, operations=possible)
+                if job.operations:
+                    (jobs if device == HOST else emulated).append(job)
         parts = -(-len(jobs) // _JOBS_IN_A_GROUP)
         groups += [
             jobs[n * len(jobs) // parts : (n + 1) * len(jobs) // parts] for n in range(parts)

@@ -1,12 +1,14 @@
 """How long a plan will take, roughly. It is a forecast for the user, and never a result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 from benchmark.base.sizes import format_wait, plural
 from benchmark.plan.cases import Job, PlannedCases
 from benchmark.plan.definition import EFFORTS, SCOPES, Operation, Plan
-from ciphers.adapters.base import KEYED_AGAIN
+from ciphers.adapters.base import KEYED_AGAIN, Adapter
 from ciphers.public_key.interface import PublicKeyCipher
+from ciphers.suite import Suite
 
 #: Bytes a second.
 _READING, _WRITING = 2e9, 1e9
@@ -19,40 +21,49 @@ _SAMPLE_OVERHEAD = 0.0004
 _KERNEL_MESSAGE, _LIBRARY_MESSAGE, _KEYED_MESSAGE, _PUBLIC_KEY_MESSAGE = 5e-8, 5e-7, 8e-6, 2e-4
 
 
-def _message_seconds(job: Job) -> float:
-    if isinstance(job.suite.cipher, PublicKeyCipher):
+def _message_seconds(adapter: Adapter, suite: Suite) -> float:
+    if isinstance(suite.cipher, PublicKeyCipher):
         return _PUBLIC_KEY_MESSAGE
-    overhead = job.adapter.message_overhead(job.suite)
+    overhead = adapter.message_overhead(suite)
     if overhead == KEYED_AGAIN:
         return _KEYED_MESSAGE
     return _LIBRARY_MESSAGE if overhead else _KERNEL_MESSAGE
 
 
-def _pass_seconds(job: Job, operation: Operation, scope: str) -> float:
-    suite = job.suite
+def _rates(
+    scope: str, adapter: Adapter, suite: Suite, operation: Operation
+) -> tuple[float, float, float]:
+    """Guess the seconds that a pass takes once, for each byte and for each message."""
     if operation == "keygen" and isinstance(suite.cipher, PublicKeyCipher):
-        return suite.cipher.rough_keygen_seconds(suite.key_bits)
+        return suite.cipher.rough_keygen_seconds(suite.key_bits), 0, 0
     if operation not in ("encrypt", "decrypt"):
-        return 0
-    speed = job.adapter.rough_speed(suite, operation)
+        return 0, 0, 0
+    speed = adapter.rough_speed(suite, operation)
     a_byte = 1 / speed + 1 / _READING + (1 / _WRITING if scope == "file" else 0)
-    messages = job.cut.messages * _message_seconds(job) if scope == "message" else 0
-    return job.input.size * a_byte + messages
+    return 0, a_byte, _message_seconds(adapter, suite) if scope == "message" else 0
 
 
 def metering_seconds(plan: Plan, jobs: Sequence[Job]) -> float:
+    if not plan.metering.asked:
+        return 0
     return plan.metering.seconds(plan.effort, sum(len(job.operations) for job in jobs))
 
 
-def group_seconds(plan: Plan, jobs: Sequence[Job]) -> float:
-    effort = EFFORTS[plan.effort]
+def group_seconds(plan: Plan, layout: PlannedCases) -> Iterator[float]:
+    """Yield the seconds that each group takes in one repeat."""
+    effort, rates = EFFORTS[plan.effort], cache(partial(_rates, plan.scope))
     least = effort.sample_seconds
-    passes = [_pass_seconds(job, each, plan.scope) for job in jobs for each in job.operations]
-    a_round = sum(
-        seconds + _SAMPLE_OVERHEAD + (least if seconds < least else 0) for seconds in passes
-    )
-    rounds = plan.passes or effort.rounds(a_round / len(passes), len(plan.inputs))
-    return a_round * rounds + metering_seconds(plan, jobs)
+    for jobs in layout.groups:
+        a_round, cases = 0.0, 0
+        for job in jobs:
+            size, messages = job.input.size, job.cut.messages
+            for operation in job.operations:
+                once, a_byte, a_message = rates(job.adapter, job.suite, operation)
+                seconds = once + size * a_byte + messages * a_message
+                a_round += seconds + _SAMPLE_OVERHEAD + (least if seconds < least else 0)
+                cases += 1
+        rounds = plan.passes or effort.rounds(a_round / cases, len(plan.inputs))
+        yield a_round * rounds + metering_seconds(plan, jobs)
 
 
 def emulation_seconds(plan: Plan, layout: PlannedCases) -> float:
@@ -67,7 +78,7 @@ def emulation_seconds(plan: Plan, layout: PlannedCases) -> float:
 
 
 def plan_seconds(plan: Plan, layout: PlannedCases) -> float:
-    measuring = sum(group_seconds(plan, jobs) for jobs in layout.groups)
+    measuring = sum(group_seconds(plan, layout))
     starts = plan.shifts * _START_SECONDS if layout.groups else 0
     return plan.repeat * (starts + measuring) + emulation_seconds(plan, layout)
 

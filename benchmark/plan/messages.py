@@ -1,6 +1,6 @@
 """How the `message` scope cuts an input into messages, and which of them are held whole."""
 
-from dataclasses import dataclass
+import msgspec
 
 from benchmark.base.sizes import format_size, plural
 from ciphers.adapters.base import Adapter
@@ -13,8 +13,7 @@ WHOLE_BYTES = 2**22
 HELD_BYTES = 2**28
 
 
-@dataclass(frozen=True)
-class Cut:
+class Cut(msgspec.Struct, frozen=True, gc=False):
     """An input as `count` messages of `size` bytes, and a last one of `rest` bytes, if any."""
 
     size: int

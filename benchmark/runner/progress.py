@@ -29,7 +29,7 @@ class Pace:
     """Weighs each group by its forecast, and corrects the forecast by the pace so far."""
 
     def __init__(self, plan: Plan, layout: PlannedCases) -> None:
-        shares = (group_seconds(plan, jobs) / plan.shifts for jobs in layout.groups)
+        shares = (seconds / plan.shifts for seconds in group_seconds(plan, layout))
         self._starts = [0, *accumulate(shares)]
         self._metering = [metering_seconds(plan, jobs) for jobs in layout.groups]
         self._emulating = emulation_seconds(plan, layout)

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
 
+import msgspec
 import pytest
 from msgspec.structs import replace
 
@@ -145,7 +146,7 @@ def test_a_loop_for_a_meter_starts_a_new_message_before_gcms_limit(tmp_path):
         bench = GroupTools(source, Stopwatch(None), bytes(32), tmp_path)
         sampler = new_sampler(job, bench, "cipher")
         limited = dataclasses.replace(suite.mode, most_bytes=3 * item.size - 1)
-        sampler.job = dataclasses.replace(job, suite=dataclasses.replace(suite, mode=limited))
+        sampler.job = msgspec.structs.replace(job, suite=dataclasses.replace(suite, mode=limited))
         call, _ = sampler.steady_call("encrypt")
         starts = []
         for _ in range(5):
