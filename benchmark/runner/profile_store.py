@@ -132,4 +132,6 @@ class ProfileStore:
 
 
 def read_profile(path: Path) -> Profile:
-    return read_document(path, "profile", VERSION, _ProfileFile).profile
+    """Read a profile. Its name may have been edited, so it gets the form that users type."""
+    profile = read_document(path, "profile", VERSION, _ProfileFile).profile
+    return msgspec.structs.replace(profile, name=name_for(profile.name))

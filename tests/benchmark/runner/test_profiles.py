@@ -37,6 +37,15 @@ def test_a_profile_says_whether_it_is_assumed_and_a_version_1_file_says_so_in_it
     assert read_profile(FIXTURES / "profiles" / "version-1.json").assumed
 
 
+def test_a_profile_whose_name_was_edited_can_still_be_chosen_and_deleted(folders):
+    ProfileStore(folders).save(own_profile("old", 3.3, 2, None))
+    (path,) = (folders.config / "profiles").iterdir()
+    path.write_text(path.read_text().replace('"old"', '"Lab Laptop"'))
+    assert ProfileStore(folders).named("Lab Laptop").amps == 2
+    ProfileStore(folders).delete("lab-laptop")
+    assert not path.exists()
+
+
 def test_profiles_of_any_name_are_saved_apart_and_deleted(folders):
     names = [*AWKWARD_NAMES, "../up", "CON", "My Board"]
     for amps, name in enumerate(names, 1):
