@@ -10,7 +10,7 @@ from benchmark.plan.definition import OPERATIONS
 from benchmark.reports import methods
 from benchmark.reports.cautions import bearing_on, warnings_of
 from benchmark.reports.table import Cell, Column, Table
-from benchmark.results.dimensions import DIMENSIONS, Dimension, varies_within
+from benchmark.results.dimensions import DIMENSIONS, OF_THE_INPUT, Dimension, varies_within
 from benchmark.results.marks import ChartSpec, Mark, marks_of
 from benchmark.results.metrics import METRICS
 from benchmark.results.naming import CaseNamer
@@ -26,7 +26,6 @@ _KEYED = Dimension("cipher", "Cipher", lambda r: r.keyed_label)
 _PACKET = DIMENSIONS["packet"]
 #: Below its heading, "16 B" says enough.
 _PACKET_DOWN = replace(_PACKET, words=lambda r: _PACKET.text(r).removesuffix(" packets"))
-_OF_THE_INPUT = ("input", "size", "kind")
 
 
 def pivot_table(
@@ -67,20 +66,14 @@ def pivot_table(
         lines = [[*line, unit.name or f"× {spec.baseline}"] for line in lines]
     label = "-".join(["tab:" + spec.metric, spec.axis, across.name])
     caption = _caption(marks, spec, profile, unit)
-    return Table(
-        headings,
-        lines,
-        caption,
-        warnings_of(bearing_on([mark.row for mark in marks], rows)),
-        label,
-        len(down),
-    )
+    warnings = warnings_of(bearing_on([mark.row for mark in marks], rows))
+    return Table(headings, lines, caption, warnings, label, len(down))
 
 
 def _dimensions(rows: Sequence[CaseRow], spec: ChartSpec) -> list[Dimension]:
     """Those that name a line, as many as tell the marks apart, and last the one across."""
     shown = [spec.axis, *filter(None, [spec.compare])]
-    others = [name for name in DIMENSIONS if name not in (*shown, *_OF_THE_INPUT)]
+    others = [name for name in DIMENSIONS if name not in (*shown, *OF_THE_INPUT)]
     for name in others:
         if varies_within(rows, name, *shown):
             shown.append(name)

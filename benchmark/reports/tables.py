@@ -128,8 +128,8 @@ def results_table(rows: Sequence[CaseRow], profile: Profile) -> Table:
     threaded = any(row.case.threads > 1 for row in rows)
     packets = any(row.case.packet_bytes for row in rows)
     hybrids = any(row.samples and row.samples[0].public_key_seconds for row in rows)
-    emulated, measured = any(row.device for row in rows), not all(row.device for row in rows)
-    timed = any(row.priced_by(profile) for row in rows)
+    emulated, measured = any(row.device for row in rows), not (rows and all(r.device for r in rows))
+    timed = not rows or any(row.priced_by(profile) for row in rows)
     share = Column("Public key %", True, tip="Of a hybrid's time; the rest is its symmetric cipher")
     time = Column("Time", True, format_seconds, "Of one pass; copied in seconds")
     each = Column("A message", True, format_seconds, "The time of one message; copied in seconds")
@@ -150,13 +150,13 @@ def results_table(rows: Sequence[CaseRow], profile: Profile) -> Table:
         (Column("Threads", True), lambda line: line.case.threads) if threaded else None,
         (Column("Packet", True, _bytes), lambda line: line.case.packet_bytes) if packets else None,
         (Column("Operation"), lambda line: OPERATIONS[line.case.operation]),
-        (speed, lambda line: line.value("throughput")) if timed or not rows else None,
-        (spread, _spread) if measured or not rows else None,
-        (time, lambda line: line.value("time", 1e-3)) if timed or not rows else None,
+        (speed, lambda line: line.value("throughput")) if timed else None,
+        (spread, _spread) if measured else None,
+        (time, lambda line: line.value("time", 1e-3)) if timed else None,
         (each, lambda line: line.value("message-time", 1e-9)) if packets and timed else None,
         (share, lambda line: line.value("public-key")) if hybrids else None,
         (Column("Cycles/B", True, tip="Cycles per byte"), lambda line: line.value("cycles")),
-        (energy, lambda line: line.value("energy")) if timed or not rows else None,
+        (energy, lambda line: line.value("energy")) if timed else None,
         *(_EMULATED if emulated else ()),
         (meter, lambda line: line.value("metered")) if metered.source(rows) else None,
         (Column("Note"), lambda line: line.note),
@@ -277,22 +277,39 @@ _OF_ITS_CASE = (
     *("machine", "started", "device", "scope", "input", "bytes", "packet_bytes", "cipher"),
     *("key_bits", "mode", "implementation", "threads", "operation"),
 )
+#: The headings of the figures that follow them, by metric.
+_DERIVED = {"throughput": "mb_per_s", "cycles": "cycles_per_byte", "energy": "modelled_uj_per_byte"}
 
 
 def samples_table(rows: Sequence[CaseRow], profile: Profile) -> Table:
     """One row a sample, as it was stored, and then the figures that it gives for one pass."""
-    names = [name for name in _OF_ITS_CASE if name in _CSV]
     lines: list[list[Cell]] = []
     for row in rows:
-        case = [_CSV[name](_Line(row, profile)) for name in names]
-        derived = [
-            METRICS[name].values(row, profile) for name in ("throughput", "cycles", "energy")
-        ]
+        case = [_CSV[name](_Line(row, profile)) for name in _OF_ITS_CASE]
+        derived = [METRICS[name].values(row, profile) for name in _DERIVED]
         for n, sample in enumerate(row.samples):
             stored = [getattr(sample, name) for name in _OF_A_SAMPLE]
             lines.append([*case, *stored, *(each[n] if each else None for each in derived)])
-    headings = (*names, *_OF_A_SAMPLE, "mb_per_s", "cycles_per_byte", "modelled_uj_per_byte")
+    headings = (*_OF_ITS_CASE, *_OF_A_SAMPLE, *_DERIVED.values())
     return Table(list(map(Column, headings)), lines, warnings=warnings_of(rows))
+
+
+def skipped_table(rows: Sequence[CaseRow]) -> Table:
+    """List the cases that were skipped, with one row for each cipher and reason."""
+    groups: dict[tuple[str, str], list[CaseRow]] = {}
+    for row in rows:
+        groups.setdefault((row.suite.cipher.label, row.measurement.note), []).append(row)
+    lines: list[list[Cell]] = [
+        [cipher, ", ".join(dict.fromkeys(row.suite.mode.label for row in each)), len(each), reason]
+        for (cipher, reason), each in groups.items()
+    ]
+    columns = [
+        Column("Cipher"),
+        Column("Modes"),
+        Column("Cases", True),
+        Column("Why it was skipped"),
+    ]
+    return Table(columns, lines, "The cases that were skipped.")
 
 
 def fits_table(fits: Sequence[Fit]) -> Table:

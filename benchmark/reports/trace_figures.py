@@ -47,10 +47,7 @@ class MarkedWork:
         name, given, size = (part.strip() for part in text.rpartition("="))
         if not (name if given else size):
             raise BenchmarkError(f"'{text.strip()}' needs a name: write NAME=SIZE, as in AES=4KiB.")
-        work = cls(name, parse_size(size, point)) if given else cls(size)
-        if work.size == 0:
-            raise BenchmarkError(f"The stretch '{name}' has no bytes; leave out its size.")
-        return work
+        return cls(name, parse_size(size, point)) if given else cls(size)
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,8 @@ DIMENSIONS = {
         Dimension("machine", "Machine", lambda r: r.run_name),
     )
 }
+#: The dimensions that describe the input, and not the cipher or how it ran.
+OF_THE_INPUT = ("input", "size", "kind")
 
 
 def varies_within(rows: Sequence[CaseRow], name: str, *others: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from benchmark.plan.definition import OPERATIONS
-from benchmark.results.dimensions import DIMENSIONS, varies_within
+from benchmark.results.dimensions import DIMENSIONS, OF_THE_INPUT, varies_within
 from benchmark.results.metrics import METRICS, Metric
 from benchmark.results.rows import CaseRow
 from benchmark.results.statistics import (
@@ -19,7 +19,6 @@ from energy.profiles import Profile
 
 SUMMARIES = {"total": "Total over inputs", "mean": "Mean of inputs", "mean-sd": "Mean ± SD"}
 SCALES = {"auto": "Automatic scale", "linear": "Linear", "log": "Logarithmic"}
-_OF_THE_INPUT = ("input", "size", "kind")
 _OF_THE_CASE = ("cipher", "key", "mode", "implementation", "threads", "packet", "device", "machine")
 
 
@@ -153,7 +152,7 @@ def ratio(
 
 def kept_apart(spec: ChartSpec) -> list[str]:
     """The dimensions in which one mark can differ from another of the same operation."""
-    return [*_OF_THE_CASE, *(name for name in _OF_THE_INPUT if name in (spec.axis, spec.compare))]
+    return [*_OF_THE_CASE, *(name for name in OF_THE_INPUT if name in (spec.axis, spec.compare))]
 
 
 def marks_of(rows: Sequence[CaseRow], spec: ChartSpec, profile: Profile) -> list[Mark]:

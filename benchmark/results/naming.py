@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from benchmark.plan.definition import OPERATIONS
-from benchmark.results.dimensions import DIMENSIONS
+from benchmark.results.dimensions import DIMENSIONS, OF_THE_INPUT
 from benchmark.results.rows import CaseRow
 
 _LONGEST_PART = 36
@@ -18,7 +18,7 @@ def shortened(text: str, most: int = _LONGEST_PART) -> str:
 class CaseNamer:
     def __init__(self, rows: Sequence[CaseRow], shown: Sequence[str | None] = ()) -> None:
         """`shown` are the chart's axis and comparison; inputs are named only if they are there."""
-        asked = [name for name in ("input", "size", "kind") if name in shown]
+        asked = [name for name in OF_THE_INPUT if name in shown]
         if "input" in asked and "kind" in asked:
             asked.remove("kind")
         self._varying = [

@@ -74,7 +74,7 @@ class Counts(msgspec.Struct, frozen=True):
     """What a pass costs on an emulated core. The caller's own buffers are not included."""
 
     cycles: AtLeastOne
-    #: The code and the constant tables.
+    #: The code and the constant tables, with those of the key set-up.
     flash_bytes: Count
     schedule_bytes: Count
     state_bytes: Count

@@ -54,9 +54,6 @@ class Estimate(NamedTuple):
         factor = 1 + reach
         return Estimate(self.value, min(low, self.value / factor), max(high, self.value * factor))
 
-    def inverse(self) -> "Estimate":
-        return type(self)(1 / self.value, *(1 / bound for bound in (self.bounds or ())[::-1]))
-
     def text(self, unit: str = "", number: Callable[[float], str] = format_number) -> str:
         """Such as "3.21× (3.10–3.33)"."""
         interval = "–".join(map(number, self.bounds or ()))

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from benchmark.results.rows import CaseRow
 
 _LEAST_SIZES = 3
@@ -45,17 +47,7 @@ def fit_sweeps(rows: Sequence[CaseRow]) -> list[Fit]:
     sweeps: dict[tuple[object, ...], list[CaseRow]] = {}
     for row in rows:
         if row.seconds and row.bytes:
-            c = row.case
-            key = (
-                row.run_name,
-                c.cipher,
-                c.key_bits,
-                c.mode,
-                c.implementation,
-                c.operation,
-                c.threads,
-                c.device,
-            )
+            key = row.run_name, replace(row.case, input="", packet_bytes=None)
             sweeps.setdefault(key, []).append(row)
     fits = []
     for members in sweeps.values():

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from functools import cache, partial
 
+from msgspec.structs import replace
+
 from benchmark.plan.cases import Job
 from benchmark.plan.definition import Operation, Plan
 from benchmark.plan.devices import as_emulated
@@ -52,14 +54,10 @@ class Emulation:
             for case in (each for each in job.cases if each not in self._channel.failed):
                 with self._channel.working(Working(text, (case,), fraction=done / len(jobs))):
                     counts, suite = self._counts(job, case.operation), job.suite
-                    sealed = sum(suite.ciphertext_bytes(size) * n for size, n in job.cut.runs)
                     adapter = self._catalogue.adapter(job.implementation)
-                    facts = (
-                        adapter.provenance(suite),
-                        suite.iv_bytes,
-                        adapter.message_overhead(suite),
-                    )
-                    self._channel.send(Prepared(case, None, sealed, *facts))
+                    parts, included = adapter.provenance(suite), adapter.message_overhead(suite)
+                    facts = job.ciphertext_bytes, parts, suite.iv_bytes, included
+                    self._channel.send(Prepared(case, None, *facts))
                     self._channel.send(Counted(case, counts))
 
     def _counts(self, job: Job, operation: Operation) -> Counts:
@@ -68,4 +66,4 @@ class Emulation:
         one = partial(self._emulate, self._core(job), job.suite, operation, aad_bytes=job.aad_bytes)
         first, cycles = one(runs[0][0]), sum(one(size).cycles * count for size, count in runs)
         stack = max(one(size).stack_bytes for size, _ in runs)
-        return Counts(cycles, first.flash_bytes, first.schedule_bytes, first.state_bytes, stack)
+        return replace(first, cycles=cycles, stack_bytes=stack)

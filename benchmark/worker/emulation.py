@@ -1,14 +1,16 @@
 """What a suite costs on an emulated core. Every output is compared with this computer's."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
 from math import lcm
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING, Literal, cast
 
+from msgspec.structs import replace
+
 from benchmark.plan.devices import linked_adapter, why_not_emulated
+from benchmark.results.records import Counts
 from benchmark.worker.linked import reference, sections_of
 from ciphers.adapters.builtin import BuiltinScalar
 from ciphers.catalogue import Catalogue
@@ -33,22 +35,6 @@ _UNEVEN = 0.01
 _LIMIT, _LIMIT_A_BYTE = 1_000_000, 50_000
 
 
-@dataclass(frozen=True)
-class Emulated:
-    """Counts, which are the same in every run. The caller's own buffers are not included."""
-
-    cycles: int
-    #: The code and the constant tables, with those of the key set-up.
-    flash_bytes: int
-    schedule_bytes: int
-    state_bytes: int
-    stack_bytes: int
-
-    @property
-    def ram_bytes(self) -> int:
-        return self.schedule_bytes + self.state_bytes + self.stack_bytes
-
-
 def emulate(
     catalogue: Catalogue,
     core: Core,
@@ -58,7 +44,7 @@ def emulate(
     *,
     whole: bool = True,
     aad_bytes: int = 0,
-) -> Emulated:
+) -> Counts:
     """The cost of one key set-up, or of `size` bytes of plaintext under a key that is set.
 
     With `whole`, those bytes are one message, with its IV, associated data, ending and tag.
@@ -83,7 +69,7 @@ def implementation(kernel_folder: Path | None, core: Core) -> BuiltinScalar:
     return cast(BuiltinScalar, adapter)
 
 
-def _by_line(run: Callable[[int], Emulated], size: int, unit: int) -> Emulated:
+def _by_line(run: Callable[[int], Counts], size: int, unit: int) -> Counts:
     """Run three short lengths with the same partial block, and extrapolate to `size`."""
     period = lcm(_PERIOD, unit)
     shortest = period + size % period
@@ -125,7 +111,7 @@ class _Case:
         key = machine.allocate(self._key), suite.key_bytes, suite.counted_key_bits
         self._setup = self._call(program.setup, 0, *key, self._schedule)
 
-    def key_setup(self) -> Emulated:
+    def key_setup(self) -> Counts:
         """Count the key set-up. A core's schedule may differ from ours, so a message checks it."""
         self.message(2 * self._suite.unit, aad_bytes=0)
         flash = firmware(self._compiler, [self._program.setup]).flash
@@ -137,7 +123,7 @@ class _Case:
         """A linked plug-in counts as a whole, with both its directions."""
         return sum(len(each.data) for each in self._sections if each.in_flash)
 
-    def message(self, size: int, aad_bytes: int) -> Emulated:
+    def message(self, size: int, aad_bytes: int) -> Counts:
         from energy.cores.machine import words
 
         machine, program, suite = self._machine, self._program, self._suite
@@ -165,7 +151,7 @@ class _Case:
         self._check(not call.result and machine.read(target, len(expected)) == expected)
         return self._counts(call)
 
-    def stream(self, size: int) -> Emulated:
+    def stream(self, size: int) -> Counts:
         """Count a part of a stream.
 
         The start and the tag run for the check, and are not counted.
@@ -204,8 +190,8 @@ class _Case:
                 f"{self._direction} as {self._host.name} does on this computer."
             )
 
-    def _counts(self, counted: "Call", *others: "Call") -> Emulated:
-        return Emulated(
+    def _counts(self, counted: "Call", *others: "Call") -> Counts:
+        return Counts(
             counted.cycles,
             len(self._machine.firmware.flash) + self._linked_flash,
             self._program.schedule_bytes,

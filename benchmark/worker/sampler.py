@@ -130,4 +130,4 @@ class SymmetricSampler(Sampler):
         return self.job.adapter.message_overhead(self.job.suite)
 
     def ciphertext_bytes(self) -> int:
-        return sum(self.job.suite.ciphertext_bytes(size) * n for size, n in self.job.cut.runs)
+        return self.job.ciphertext_bytes

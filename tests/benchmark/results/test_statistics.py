@@ -19,8 +19,9 @@ def test_five_samples_give_no_interval():
 
 def test_the_median_of_speeds_is_that_of_times_inverted():
     times = [1.0, 2.0, 3.0, 5.0, 8.0, 13.0]
+    value, low, high = stats.median(times)
     assert stats.median([1 / each for each in times]) == pytest.approx(
-        stats.median(times).inverse()
+        (1 / value, 1 / high, 1 / low)
     )
 
 

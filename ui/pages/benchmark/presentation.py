@@ -9,9 +9,8 @@ from benchmark.reports.cautions import Caution, Concern, cautions_of
 from benchmark.reports.changes import changes_table
 from benchmark.reports.findings import finding
 from benchmark.reports.pivot import pivot_table
-from benchmark.reports.skipped import skipped_table
 from benchmark.reports.table import Table
-from benchmark.reports.tables import data_table, fits_table, results_table
+from benchmark.reports.tables import data_table, fits_table, results_table, skipped_table
 from benchmark.results.dimensions import DIMENSIONS, filtered
 from benchmark.results.marks import ChartSpec, suggested_spec
 from benchmark.results.metrics import METRICS
