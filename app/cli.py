@@ -19,32 +19,17 @@ COMMANDS = {
     "export": ("export.export", "Turn saved results into a chart, a table or a report."),
     "open": ("window.open_window", "Open saved results in the window."),
     "history": ("listings.history", "List the saved runs, newest first."),
-    "studies": (
-        "studies.show_studies",
-        "List the published studies, or give the verdicts of a saved run of one.",
-    ),
+    "studies": ("studies.show_studies", "List the published studies, or judge a saved run of one."),
     "encrypt": ("files.crypt_files", "Encrypt files with a password."),
-    "decrypt": ("files.crypt_files", "Decrypt files. CipherBench's own need only the password."),
+    "decrypt": ("files.crypt_files", "Decrypt files. A .cbx file needs only its password."),
     "picture": ("picture.picture", "Show a picture encrypted in several modes, side by side."),
-    "profiles": (
-        "energy.profiles",
-        "List, save and delete the energy model's profiles and boards.",
-    ),
+    "profiles": ("energy.profiles", "List, save and delete energy profiles and boards."),
     "calibrate": ("energy.calibrate", "Fit this computer's profile to its energy meter."),
-    "battery": ("energy.battery", "Percent of a battery per run, and runs per charge."),
-    "sensor": ("sensor.sensor", "The days that a sensor's battery lasts under each cipher."),
-    "tradeoff": (
-        "energy.tradeoff",
-        "Weigh energy against security, and name the cheapest sound choice.",
-    ),
-    "trace": (
-        "trace.trace",
-        "Integrate a power trace from a bench meter, a logger or an oscilloscope.",
-    ),
-    "verify": (
-        "verify.verify",
-        "Run known answers through every implementation; exit 1 on a mismatch.",
-    ),
+    "battery": ("energy.battery", "Show how much of a battery each case uses."),
+    "sensor": ("sensor.sensor", "Model the days that a sensor's battery lasts with each cipher."),
+    "tradeoff": ("energy.tradeoff", "Weigh energy against security, and name the best choice."),
+    "trace": ("trace.trace", "Find the energy in a meter's or an oscilloscope's trace."),
+    "verify": ("verify.verify", "Check every implementation against known answers."),
     "info": ("listings.info", "Describe the machine, the implementations and the meters."),
 }
 _STYLE: dict[str, Any] = {
@@ -88,7 +73,7 @@ def start(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
-    """What a cipher costs on this machine, in time and in energy.
+    """Find out what a cipher costs on this machine, in time and in energy.
 
     Without a command, the window opens.
     """

@@ -27,7 +27,7 @@ def print_warnings(texts: Iterable[str]) -> None:
 
 
 def print_table(table: Table, *, warn: bool = True) -> None:
-    """Aligned columns, never wrapped or cut, so that the output can be piped."""
+    """Print aligned columns. Nothing is wrapped or cut, so that the output can be piped."""
     rows = [[_printable(text) for text in row] for row in [table.headings, *table.texts()]]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     rows.insert(1, ["-" * width for width in widths])
@@ -45,7 +45,7 @@ def print_table(table: Table, *, warn: bool = True) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Advance]:
-    """A bar while standard error is a terminal; nothing otherwise."""
+    """Show a progress bar if standard error is a terminal."""
     if not sys.stderr.isatty():
         yield lambda _fraction, _text: None
         return

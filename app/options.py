@@ -25,25 +25,31 @@ def text_option(metavar: str, help_text: str, *names: str) -> object:
     return typer.Option(*names, metavar=metavar, help=help_text, show_default=False)
 
 
-ProfileName = Annotated[str | None, text_option("NAME", "A device profile.", "--profile")]
+ProfileName = Annotated[
+    str | None, text_option("NAME", "The energy model's profile, from 'profiles'.", "--profile")
+]
 Volts = Annotated[float | None, text_option("V", "The energy model's voltage.")]
-Amps = Annotated[float | None, text_option("A", "The energy model's current, for a busy core.")]
-#: No processor is slower than the least; a figure below it was meant in MHz or GHz.
+Amps = Annotated[float | None, text_option("A", "The energy model's current for one busy core.")]
+#: No processor is slower than 10 kHz, so a lower figure was meant in MHz or GHz.
 Hertz = Annotated[
     float | None,
     typer.Option(metavar="HZ", min=10_000, help="The energy model's frequency, such as 700e6."),
+]
+ChartOrTable = Annotated[
+    list[Path] | None,
+    text_option("FILE", "Save the chart (png, svg, pdf) or table (csv, md, tex)."),
 ]
 ExportFolder = Annotated[
     Path | None, text_option("FOLDER", "Write a study's report, figures and tables here.")
 ]
 FigureFormat = Annotated[
-    str | None, text_option("NAME", "For --export: png (default), svg or pdf.")
+    str | None, text_option("NAME", "The figures' format for --export: png (default), svg or pdf.")
 ]
 
 
 @contextmanager
 def as_usage() -> Iterator[None]:
-    """What goes wrong inside is the fault of the options."""
+    """Report any user error inside the block as a wrong use of the options."""
     try:
         yield
     except (BenchmarkError, CipherError, EnergyError) as error:
@@ -51,7 +57,6 @@ def as_usage() -> Iterator[None]:
 
 
 def one_of(kind: str, name: str, choices: Collection[str]) -> str:
-
     with as_usage():
         return look_up(kind, name, {choice: choice for choice in choices})
 
@@ -82,7 +87,6 @@ def choose_profile(
     amps: float | None,
     hertz: float | None,
 ) -> Profile:
-
     with as_usage():
         # This computer may have been calibrated.
         if name or default is THIS_COMPUTER:
@@ -107,13 +111,12 @@ def profile_for(
 
 
 def warn_of_damage(store: ProfileStore) -> None:
-
     for path, problem in store.damaged.items():
         note(f"Warning: {problem} To remove it, pass '{path.name}' to 'profiles --delete'.")
 
 
 def refuse_unused(options: Mapping[str, object], reason: str) -> None:
-    """Refuse those of the options that were given, which are those that are not None."""
+    """Raise a usage error if any of the options was given. None stands for one that was not."""
     if given := [name for name, value in options.items() if value is not None]:
         names = phrase(given, "and")
         raise UsageError(f"{names} {'have' if given[1:] else 'has'} no effect {reason}.")

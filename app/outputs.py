@@ -20,7 +20,7 @@ def output_of(option: str, path: Path, formats: Mapping[str, Kind]) -> tuple[Pat
 
 
 def single(option: str, paths: Sequence[Path] | None) -> Path | None:
-    """An output's one name. If the last of several won, the others would silently not appear."""
+    """Return an output's one name. Refuse several, because only one file would be written."""
     if paths and len(set(paths)) > 1:
         raise UsageError(f"{option} takes one name, but was given several.")
     return paths[0] if paths else None

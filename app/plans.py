@@ -62,42 +62,56 @@ class RunOptions:
 
     files: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[FILE|FOLDER]...", help="What to encrypt.", readable=False),
+        typer.Argument(metavar="FILE|FOLDER", help="The files to encrypt.", readable=False),
     ] = None
-    size: Annotated[Texts, text_option("64KiB,1MB", "Make inputs of these sizes.")] = None
-    sample: Annotated[Texts, text_option("KIND,…", names_help(SAMPLES, "; sized by --size"))] = None
+    size: Annotated[Texts, text_option("64KiB,1MB", "Make samples of these sizes.")] = None
+    sample: Annotated[Texts, text_option("KIND,…", f"Use these samples: {names_help(SAMPLES)}")] = (
+        None
+    )
     cipher: Annotated[Texts, text_option("NAME,…", names_help(BUILT_IN, ", or all"))] = None
     mode: Annotated[Texts, text_option("NAME,…", names_help(MODES, ", or all"))] = None
     key_bits: Annotated[
-        Texts, text_option("N,…", "Key sizes, or all; aes=256 is for one cipher.")
+        Texts, text_option("N,…", "The key sizes in bits, or all. Write aes=256 for one cipher.")
     ] = None
     impl: Annotated[
-        Texts, text_option("NAME,…", "fastest (default), all, or names from 'info'.")
+        Texts,
+        text_option("NAME,…", "The implementations: fastest (default), all, or names from 'info'."),
     ] = None
     device: Annotated[
         Texts,
         text_option("NAME,…", names_help([HOST, *devices()], ", a board of your own, or all")),
     ] = None
     operation: Annotated[Texts, text_option("NAME,…", names_help(OPERATIONS))] = None
-    threads: Annotated[Texts, text_option("N,…", "Threads, for packets or parallel modes.")] = None
+    threads: Annotated[
+        Texts, text_option("N,…", "How many threads share out packets or a parallel mode's blocks.")
+    ] = None
     scope: Annotated[
-        str | None, text_option("NAME", "What is on the clock: message (default), cipher or file.")
+        str | None, text_option("NAME", "What is timed: message (default), cipher or file.")
     ] = None
     packet: Annotated[
         Texts, text_option("64,1500", "Cut each input into messages of these sizes.")
     ] = None
-    aad: Annotated[str | None, text_option("SIZE", "Associated data in each message.")] = None
+    aad: Annotated[
+        str | None, text_option("SIZE", "The length of each message's associated data.")
+    ] = None
     tag: Annotated[int | None, text_option("BYTES", "The length of each message's tag.")] = None
-    effort: Annotated[str | None, text_option("NAME", "quick, normal (default), thorough.")] = None
-    passes: Annotated[int | None, text_option("N", "N samples a case, in place of an effort.")] = (
+    effort: Annotated[str | None, text_option("NAME", "quick, normal (default) or thorough.")] = (
         None
     )
-    repeat: Annotated[int | None, text_option("N", "N runs, each in a fresh process.")] = None
+    passes: Annotated[
+        int | None, text_option("N", "Take N samples of each case, in place of an effort.")
+    ] = None
+    repeat: Annotated[
+        int | None, text_option("N", "Run the plan N times, each in a fresh process.")
+    ] = None
     preset: Annotated[str | None, text_option("NAME", names_help(PRESETS))] = None
-    plan: Annotated[Path | None, text_option("P.json", "A saved plan, or results to rerun.")] = None
+    plan: Annotated[
+        Path | None, text_option("P.json", "Run a saved plan, or rerun saved results.")
+    ] = None
     study: Annotated[str | None, text_option("NAME", names_help(studies()))] = None
     full: Annotated[
-        bool, typer.Option("--full", help="A study's full form: every file, and any instrument.")
+        bool,
+        typer.Option("--full", help="Run the study with all its files, and any meter it needs."),
     ] = False
     plugin: Plugins = None
     profile: ProfileName = None
@@ -105,24 +119,31 @@ class RunOptions:
     amps: Amps = None
     hertz: Hertz = None
     meter: Annotated[
-        str | None, text_option("NAME", "Measure energy too: auto, a meter from 'info', or none.")
+        str | None,
+        text_option("NAME", "Measure energy too. Give auto, a meter from 'info', or none."),
     ] = None
     hold: Annotated[
-        float | None, text_option("S", "For an external meter: hold each case for S seconds.")
+        float | None,
+        text_option("S", "Keep each case running for S seconds, for an external meter."),
     ] = None
     drain: Annotated[
-        float | None, text_option("PERCENT", "On battery: run each case until it has used this.")
+        float | None,
+        text_option("PERCENT", "Run each case until it has used this much of the battery."),
     ] = None
     password_file: Annotated[
         Path | None, text_option("F", "Derive keys from the password in this file.")
     ] = None
     name: Annotated[
-        str, text_option("TEXT", "A name for the run, to find it by later.", "--name")
+        str, text_option("TEXT", "Name the run, so that you can find it later.", "--name")
     ] = ""
-    out: Annotated[Names, text_option("R.json", "Write the results here too.")] = None
-    csv: Annotated[Names, text_option("T.csv", "Write the table.")] = None
-    chart: Annotated[Names, text_option("C.png", "Write the chart: png, svg or pdf.")] = None
-    save_plan: Annotated[Names, text_option("P.json", "Write the plan.")] = None
+    out: Annotated[
+        Names, text_option("R.json", "Write the results to this file, as well as to the history.")
+    ] = None
+    csv: Annotated[Names, text_option("T.csv", "Write the table as CSV.")] = None
+    chart: Annotated[Names, text_option("C.png", "Write the chart as png, svg or pdf.")] = None
+    save_plan: Annotated[
+        Names, text_option("P.json", "Save the plan, to run it later with --plan.")
+    ] = None
     export: ExportFolder = None
     figures: FigureFormat = None
     dry_run: Annotated[
@@ -148,7 +169,7 @@ def build_plan(options: RunOptions, catalogue: Catalogue) -> tuple[Plan, Paths]:
     if len(chosen := [name for name, value in starts.items() if value]) > 1:
         raise UsageError(f"Give {chosen[0]} or {chosen[1]}, not both.")
     if options.full and options.study is None:
-        raise UsageError("--full is for --study.")
+        raise UsageError("--full needs --study.")
     made, found = _made_inputs(options), inputs.gather_all(options.files or [])
     for reason in found.left_out:
         note(f"Left out: {reason}")
@@ -172,7 +193,7 @@ def _made_inputs(options: RunOptions) -> list[inputs.Input]:
 
 
 def _stored_plan(path: Path, found: Gathered) -> tuple[Plan, Paths]:
-    """A saved plan with its files: those given that have their names, else where they were."""
+    """Load a saved plan and find its files, first among those given and then where they were."""
     plan = load_any_plan(path)
     paths, missing = locations.locate(
         user_folders(), plan.inputs, found.paths.values(), path.parent
@@ -237,7 +258,7 @@ def changed_plan(plan: Plan, options: RunOptions, catalogue: Catalogue) -> Plan:
 
 
 def _on_devices(plan: Plan, options: RunOptions) -> Plan:
-    """Without this computer, the model's options change the constants of the boards."""
+    """Put the plan on its devices. On boards alone, the model's options change the boards."""
     if options.device:
         own = ProfileStore(user_folders()).boards.values()
         typed = [",".join(map(name_for, text.split(","))) for text in options.device]
@@ -255,7 +276,7 @@ def _on_devices(plan: Plan, options: RunOptions) -> Plan:
 
 
 def _messages(before: Plan, options: RunOptions) -> dict[str, Any]:
-    """The scope, and the sizes that only whole messages have. Another scope drops those."""
+    """Read the scope and the message sizes. A scope other than `message` drops those sizes."""
     scope = before.scope if options.scope is None else one_of("scope", options.scope, SCOPES)
     if scope != "message":
         typed = {"--packet": options.packet or None, "--aad": options.aad, "--tag": options.tag}
@@ -271,7 +292,7 @@ def _messages(before: Plan, options: RunOptions) -> dict[str, Any]:
 
 
 def _metering(before: Metering, options: RunOptions) -> Metering:
-    """Each option changes its own part, except that `--meter none` starts from nothing."""
+    """Apply the metering options. Each changes its own part, but `--meter none` clears the rest."""
     meter = before.meter
     if options.meter is not None:
         meter = one_of("meter", options.meter, [AUTO, *METERS, "none"])
@@ -282,7 +303,7 @@ def _metering(before: Metering, options: RunOptions) -> Metering:
 
 
 def _key_bits(texts: Texts, ciphers: Sequence[Cipher]) -> dict[str, tuple[int, ...]]:
-    """A size is for every cipher, unless it follows a cipher's name, as in `aes=256`."""
+    """Read `--key-bits`. A size is for every cipher, unless it is written as in `aes=256`."""
     by_name = {cipher.name: cipher for cipher in ciphers}
     sizes: dict[str, tuple[int, ...]] = {}
     for word in sorted(listed(texts, str.lower), key=lambda word: word != ALL):

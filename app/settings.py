@@ -1,4 +1,4 @@
-"""Remembered choices, in one JSON file. Damage costs the choices, never the start."""
+"""The window's remembered choices, in one JSON file. A damaged file is treated as empty."""
 
 import json
 import logging
@@ -32,7 +32,7 @@ class JsonSettings:
         self._values[key] = self._changed[key] = value
 
     def save(self) -> None:
-        """Write what changed here over what is there now: another copy may be running."""
+        """Merge this window's changes into the file, which another window may have changed too."""
         if not self._changed:
             return
         try:

@@ -15,7 +15,7 @@ def interrupt() -> None:
 
 @contextmanager
 def on_stop(act: Callable[[], object]) -> Iterator[None]:
-    """Inside, a request to stop calls `act`. A signal that is ignored, as by `nohup`, stays so."""
+    """Call `act` on a request to stop. An ignored signal, as under `nohup`, stays ignored."""
     terminals = [
         stream.fileno() for stream in (sys.stdout, sys.stderr) if stream and stream.isatty()
     ]

@@ -10,6 +10,7 @@ from app.console import print_table
 from app.folders import user_catalogue, user_folders
 from app.options import (
     Amps,
+    ChartOrTable,
     Hertz,
     ProfileName,
     Volts,
@@ -37,10 +38,10 @@ from energy.meters.catalogue import AUTO, METERS
 from energy.profiles import Profile
 
 ResultsFile = Annotated[
-    Path, typer.Argument(metavar="R.json", help="Saved results.", readable=False)
+    Path, typer.Argument(metavar="R.json", help="A file of saved results.", readable=False)
 ]
 Measured = Annotated[
-    bool, typer.Option("--measured", help="Use the meter's energy, from 'run --meter'.")
+    bool, typer.Option("--measured", help="Use the energy that 'run --meter' measured.")
 ]
 
 
@@ -58,20 +59,27 @@ def _device(
 
 
 def profiles(
-    save: Annotated[str | None, text_option("NAME", "Save a profile of your own.")] = None,
+    save: Annotated[
+        str | None, text_option("NAME", "Save a profile of your own under this name.")
+    ] = None,
     volts: Volts = None,
     amps: Amps = None,
     hertz: Hertz = None,
     core: Annotated[
-        str | None, text_option("NAME", names_help(CORES, ": makes it a board"))
+        str | None, text_option("NAME", f"Make it a board with this core: {names_help(CORES)}")
     ] = None,
-    sleep_amps: Annotated[float | None, text_option("A", "A board's current in sleep.")] = None,
-    transmit_amps: Annotated[float | None, text_option("A", "Its current while it sends.")] = None,
-    bit_rate: Annotated[float | None, text_option("N", "The bits that it sends a second.")] = None,
-    source: Annotated[str, text_option("TEXT", "Where its constants come from.")] = "",
-    delete: Annotated[str | None, text_option("NAME", "Delete one, or the calibration.")] = None,
+    sleep_amps: Annotated[float | None, text_option("A", "The board's current in sleep.")] = None,
+    transmit_amps: Annotated[
+        float | None, text_option("A", "The board's current while it sends.")
+    ] = None,
+    bit_rate: Annotated[
+        float | None, text_option("N", "The bits that the board sends in a second.")
+    ] = None,
+    source: Annotated[str, text_option("TEXT", "Say where the constants come from.")] = "",
+    delete: Annotated[
+        str | None, text_option("NAME", "Delete a saved profile, or this computer's calibration.")
+    ] = None,
 ) -> None:
-
     store = ProfileStore(user_folders())
     core = None if core is None else one_of("core", core, CORES)
     board = {
@@ -98,10 +106,9 @@ def profiles(
 
 
 def calibrate(
-    meter: Annotated[str, text_option("NAME", "A meter from 'info'; default: auto.")] = "auto",
-    effort: Annotated[str, text_option("NAME", "quick, normal (default), thorough.")] = "normal",
+    meter: Annotated[str, text_option("NAME", "A meter from 'info'. Default: auto.")] = "auto",
+    effort: Annotated[str, text_option("NAME", "quick, normal (default) or thorough.")] = "normal",
 ) -> None:
-
     with as_usage():
         plan = calibration_plan(one_of("meter", meter, [AUTO, *METERS]), effort.lower())
     results = execute(Run(plan, {}, user_folders(), user_catalogue()))
@@ -113,23 +120,27 @@ def calibrate(
 
 def battery(
     results: ResultsFile,
-    capacity: Annotated[float | None, text_option("WH", "Project for this capacity.")] = None,
+    capacity: Annotated[
+        float | None,
+        text_option("WH", "Project the figures for a battery of this many watt-hours."),
+    ] = None,
     measured: Measured = False,
     profile: ProfileName = None,
     volts: Volts = None,
     amps: Amps = None,
     hertz: Hertz = None,
 ) -> None:
-    """Measured, for results from 'run --drain'; projected, with --capacity."""
-
+    """The figures are measured for results of 'run --drain', and projected with --capacity."""
     run = load_results(results)
     rows = rows_of([run])
     if capacity is None:
         if measured or (profile, volts, amps, hertz) != (None, None, None, None):
-            raise UsageError("--measured and the model's options need --capacity, to project.")
+            raise UsageError("--measured and the model's options need --capacity.")
         table = drain_table(rows)
         if not table.rows:
-            raise BenchmarkError("These results hold no drain test; give --capacity to project.")
+            raise BenchmarkError(
+                "These results hold no drain test. For a projection, give --capacity."
+            )
     else:
         device = _device(run, measured, profile, volts, amps, hertz)
         table = projection_table(rows, capacity, MEASURED if measured else MODELLED, device)
@@ -138,21 +149,27 @@ def battery(
 
 def tradeoff(
     results: ResultsFile,
-    bits: Annotated[int, typer.Option(min=80, max=256, help="The strength that you need.")] = 128,
+    bits: Annotated[
+        int, typer.Option(metavar="N", min=80, max=256, help="The security strength that you need.")
+    ] = 128,
     waive_integrity: Annotated[
         bool, typer.Option("--waive-integrity", help="Accept modes that do not detect tampering.")
     ] = False,
-    item: Annotated[str | None, text_option("LABEL", "Default: the largest.", "--input")] = None,
-    on: Annotated[str | None, text_option("NAME", "One of the run's devices.", "--device")] = None,
+    item: Annotated[
+        str | None,
+        text_option("LABEL", "The input to compare on. Default: the largest.", "--input"),
+    ] = None,
+    on: Annotated[
+        str | None, text_option("NAME", "Use only this one of the run's devices.", "--device")
+    ] = None,
     operation: Annotated[str, text_option("NAME", "encrypt (default) or decrypt.")] = "encrypt",
     measured: Measured = False,
-    out: Annotated[list[Path] | None, text_option("FILE", "Save the chart or table.")] = None,
+    out: ChartOrTable = None,
     profile: ProfileName = None,
     volts: Volts = None,
     amps: Amps = None,
     hertz: Hertz = None,
 ) -> None:
-
     check_chart_or_table(out or (), [results])
     operation = one_of("operation", operation, DIRECTIONS)
     run = load_results(results)

@@ -63,47 +63,87 @@ def _new_names(typed: list[str], chart: ResultsChart) -> tuple[tuple[str, str], 
 
 def export(
     results: Annotated[
-        list[Path], typer.Argument(metavar="R.json...", help="Several are compared, never pooled.")
+        list[Path],
+        typer.Argument(metavar="R.json", help="Saved results. Several runs are compared."),
     ],
     names: Annotated[
-        list[Path], text_option("X.png", "png, svg, pdf, csv, md, tex or html.", "--out")
+        list[Path],
+        text_option("X.png", "The file to write: png, svg, pdf, csv, md, tex or html.", "--out"),
     ],
     metric: Annotated[
         str | None, text_option("NAME", names_help(METRICS, ", or all. Default: throughput"))
     ] = None,
-    axis: Annotated[str | None, text_option("NAME", names_help(DIMENSIONS))] = None,
-    compare: Annotated[str | None, text_option("NAME", "The same names, or none.")] = None,
-    baseline: Annotated[str | None, text_option("CIPHER", "Divide by this cipher.")] = None,
+    axis: Annotated[
+        str | None, text_option("NAME", f"What the chart groups by: {names_help(DIMENSIONS)}")
+    ] = None,
+    compare: Annotated[
+        str | None,
+        text_option("NAME", "What is compared in each group: a name as for --axis, or none."),
+    ] = None,
+    baseline: Annotated[
+        str | None, text_option("CIPHER", "Divide every figure by this cipher's figure.")
+    ] = None,
     summary: Annotated[
-        str | None, text_option("NAME", "Of inputs: total, mean or mean-sd.")
+        str | None, text_option("NAME", "How several inputs are combined: total, mean or mean-sd.")
     ] = None,
-    scale: Annotated[str | None, text_option("NAME", "auto, linear or log.")] = None,
-    only: Annotated[str, text_option("WORDS", "Filter the cases, such as 'aes rc6 encrypt'.")] = "",
-    page: Annotated[str | None, text_option("NAME", "column, page (default) or slide.")] = None,
-    width: Annotated[float | None, _millimetres("In place of the page's width.")] = None,
-    height: Annotated[float | None, _millimetres("In place of a height that fits.")] = None,
-    dpi: Annotated[int | None, typer.Option(metavar="N", min=50, max=1200, help="For png.")] = None,
-    title: Annotated[str | None, text_option("TEXT", "Another title; '' for none.")] = None,
-    caption: Annotated[bool | None, typer.Option(help="The caption below a chart.")] = None,
-    greyscale: Annotated[bool, typer.Option("--greyscale", help="Safe without colour.")] = False,
+    scale: Annotated[
+        str | None, text_option("NAME", "The chart's scale: auto, linear or log.")
+    ] = None,
+    only: Annotated[
+        str, text_option("WORDS", "Keep only the cases that match, as in 'aes rc6 encrypt'.")
+    ] = "",
+    page: Annotated[
+        str | None, text_option("NAME", "The chart's size: column, page (default) or slide.")
+    ] = None,
+    width: Annotated[
+        float | None, _millimetres("The chart's width. Default: set by --page.")
+    ] = None,
+    height: Annotated[
+        float | None, _millimetres("The chart's height. Default: one that fits.")
+    ] = None,
+    dpi: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=50, max=1200, help="The resolution of a png file."),
+    ] = None,
+    title: Annotated[
+        str | None, text_option("TEXT", "The chart's title. Give '' for no title.")
+    ] = None,
+    caption: Annotated[bool | None, typer.Option(help="Draw the caption below the chart.")] = None,
+    greyscale: Annotated[
+        bool, typer.Option("--greyscale", help="Draw the chart for printing without colour.")
+    ] = False,
     pivot: Annotated[
-        bool, typer.Option("--pivot", help="The chart's numbers: --axis down, --compare across.")
+        bool,
+        typer.Option(
+            "--pivot", help="Write the chart's numbers, with --axis down and --compare across."
+        ),
     ] = False,
-    samples: Annotated[bool, typer.Option("--samples", help="A CSV with a row a sample.")] = False,
+    samples: Annotated[
+        bool, typer.Option("--samples", help="Write a CSV file with one row for each sample.")
+    ] = False,
     ratios: Annotated[
-        bool, typer.Option("--ratios", help="Each case of the second run over that of the first.")
+        bool,
+        typer.Option(
+            "--ratios", help="Write a table of the second run's figures over the first's."
+        ),
     ] = False,
-    unit: Annotated[str | None, text_option("NAME", "Such as nJ/byte, us or Mbit/s.")] = None,
-    rename: Annotated[
-        list[str] | None, text_option("OLD=NEW", "Another name for a series. Repeatable.")
+    unit: Annotated[
+        str | None, text_option("NAME", "The unit, such as nJ/byte, us or Mbit/s.")
     ] = None,
-    font: Annotated[str | None, text_option("NAME", "sans (default) or serif.")] = None,
+    rename: Annotated[
+        list[str] | None,
+        text_option("OLD=NEW", "Rename a series. You can give this several times."),
+    ] = None,
+    font: Annotated[
+        str | None, text_option("NAME", "The chart's font: sans (default) or serif.")
+    ] = None,
     font_size: Annotated[
         float | None,
-        typer.Option(metavar="PT", min=FONT_SIZES[0], max=FONT_SIZES[1], help="Of a chart's text."),
+        typer.Option(metavar="PT", min=FONT_SIZES[0], max=FONT_SIZES[1], help="The text's size."),
     ] = None,
     implementations: Annotated[
-        bool | None, typer.Option(help="Name them in the chart, and not only in its caption.")
+        bool | None,
+        typer.Option(help="Name the implementations in the chart, not only in its caption."),
     ] = None,
     print_caption: Annotated[
         str | None, text_option("FORM", "Print a chart's caption to paste, as text or latex.")
@@ -113,7 +153,6 @@ def export(
     amps: Amps = None,
     hertz: Hertz = None,
 ) -> None:
-
     out = single("--out", names) or names[0]
     output = output_of("--out", out, FORMATS)
     suffix = out.suffix.lower()

@@ -27,18 +27,24 @@ _MODES = names_help(MODES, ". Default: the safest that the cipher and the format
 
 def crypt_files(
     context: typer.Context,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", readable=False)],
+    files: Annotated[
+        list[Path], typer.Argument(metavar="FILE", help="The files to work on.", readable=False)
+    ],
     cipher: Annotated[str | None, text_option("C", _CIPHERS, "--cipher")] = None,
     mode: Annotated[str | None, text_option("M", _MODES, "--mode")] = None,
-    key_bits: Annotated[int | None, text_option("N", "Default for AES: 256.", "--key-bits")] = None,
+    key_bits: Annotated[
+        int | None, text_option("N", "The key size in bits. Default for AES: 256.", "--key-bits")
+    ] = None,
     password_file: Annotated[
-        Path | None, text_option("F", "Its first line, in place of a prompt.", "--password-file")
+        Path | None,
+        text_option("F", "Read the password from this file's first line.", "--password-file"),
     ] = None,
     show_password: Annotated[
         bool, typer.Option("--show-password", help="Show the password as it is typed.")
     ] = False,
     out: Annotated[
-        str | None, text_option("F", "A file or a folder. Default: beside the input.", "--out")
+        str | None,
+        text_option("F", "The output file or folder. Default: beside the input.", "--out"),
     ] = None,
     force: Annotated[
         bool, typer.Option("--force", help="Replace an existing file (cipherbench format only).")
@@ -49,7 +55,9 @@ def crypt_files(
     iterations: Annotated[
         int | None,
         text_option(
-            "N", "openssl: PBKDF2 iterations; 600000 to encrypt, needed to decrypt.", "--iter"
+            "N",
+            "openssl: PBKDF2 iterations. encrypt uses 600000, and decrypt needs the number.",
+            "--iter",
         ),
     ] = None,
     digest: Annotated[
@@ -67,14 +75,13 @@ def crypt_files(
     key: Annotated[str | None, text_option("HEX", "raw: the key.", "--key")] = None,
     iv: Annotated[str | None, text_option("HEX", "raw: the IV or nonce.", "--iv")] = None,
     no_pad: Annotated[
-        bool, typer.Option("--no-pad", help="raw: ECB or CBC without padding.")
+        bool, typer.Option("--no-pad", help="raw: use ECB or CBC without padding.")
     ] = False,
     profile: ProfileName = None,
     volts: Volts = None,
     amps: Amps = None,
     hertz: Hertz = None,
 ) -> None:
-
     direction = next(each for each in DIRECTIONS if each == context.info_name)
     encrypting = direction == "encrypt"
     device = choose_profile(THIS_COMPUTER, profile, volts, amps, hertz)
@@ -144,8 +151,7 @@ def _destination(out: str | None) -> tuple[Path | None, str | None]:
 
 
 def _readable(files: list[Path]) -> dict[Path, str | None]:
-    """The files that open, with their formats. The rest are reported before any prompt."""
-
+    """Find the format of each file that opens. Report the other files before any prompt."""
     readable = {}
     for path in files:
         try:
@@ -156,7 +162,6 @@ def _readable(files: list[Path]) -> dict[Path, str | None]:
 
 
 def _run(batch: FileBatch) -> list[FileOutcome]:
-
     outcomes = []
     with progress_bar() as advance:
         try:
@@ -166,7 +171,7 @@ def _run(batch: FileBatch) -> list[FileOutcome]:
                     note(f"{'' if outcome.receipt else 'Error: '}{about(outcome.path, text)}")
         except KeyboardInterrupt:
             note("Cancelled. The unfinished file was not saved.")
-    # Only now, because the bar breaks long lines, and a command must stay whole to be copied.
+    # These come after the bar, which breaks long lines. A command must stay whole to be copied.
     for outcome in outcomes:
         if outcome.command:
             note(f"To decrypt with OpenSSL: {outcome.command}")

@@ -12,9 +12,8 @@ from benchmark.runner.overview import overview
 
 
 def history(
-    last: Annotated[int, typer.Option(metavar="N", min=1, help="How many runs.")] = 20,
+    last: Annotated[int, typer.Option(metavar="N", min=1, help="How many runs to list.")] = 20,
 ) -> None:
-
     paths = saved.saved_runs(user_folders())[:last]
     table = saved.listing(paths)
     rows = [[*row, str(path)] for row, path in zip(table.rows, paths, strict=True)]
@@ -22,7 +21,6 @@ def history(
 
 
 def info() -> None:
-
     for heading, table in overview(user_folders(), user_catalogue()).items():
         print(f"{heading}\n")
         print_table(table)

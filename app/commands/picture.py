@@ -10,7 +10,7 @@ import typer
 from app.console import print_table, progress_bar
 from app.options import as_usage, listed, names_help, refuse_unused, text_option
 from app.outputs import output_of, single
-from app.plans import load_plugins, plugin_files
+from app.plans import Plugins, Texts, load_plugins, plugin_files
 from benchmark.base.errors import UsageError
 from benchmark.base.sizes import format_size, parse_size
 from benchmark.base.storage import check_outputs, write_each
@@ -32,32 +32,40 @@ from ui.export.tables import TABLE_FORMATS, save_table
 
 T = TypeVar("T")
 Paths = list[Path] | None
-Texts = list[str] | None
 _CIPHERS = [name for name, each in BUILT_IN.items() if each.family is not Family.PUBLIC_KEY]
 
 
 def picture(
     file: Annotated[
-        Path | None, typer.Argument(metavar="[PICTURE]", help="Default: a sample.", readable=False)
+        Path | None,
+        typer.Argument(metavar="PICTURE", help="The picture. Default: a sample.", readable=False),
     ] = None,
-    out: Annotated[Paths, text_option("X.png", "Draw the modes: png, svg or pdf.")] = None,
+    out: Annotated[Paths, text_option("X.png", "Draw the modes as png, svg or pdf.")] = None,
     statistics: Annotated[
-        Paths, text_option("T.csv", "Write the statistics: csv, md or tex.")
+        Paths, text_option("T.csv", "Write the statistics as csv, md or tex.")
     ] = None,
     key_stream: Annotated[Paths, text_option("K.bin", "Write a key stream, as bare bytes.")] = None,
     size: Annotated[
-        str | None, text_option("SIZE", f"Of the key stream. Default: {format_size(USUAL_BYTES)}.")
+        str | None,
+        text_option("SIZE", f"The key stream's length. Default: {format_size(USUAL_BYTES)}."),
     ] = None,
-    cipher: Annotated[Texts, text_option("C,...", names_help(_CIPHERS, "; aes by default"))] = None,
-    plugin: Annotated[Texts, text_option("P", "Add your own cipher.")] = None,
-    mode: Annotated[Texts, text_option("M,...", f"Default: {','.join(DEFAULT_MODES)}.")] = None,
-    key_bits: Annotated[int | None, typer.Option(metavar="N", help="The size of the key.")] = None,
-    key: Annotated[str | None, typer.Option(metavar="HEX", help="Default: 000102...")] = None,
-    iv: Annotated[str | None, typer.Option(metavar="HEX", help="Default: a0a1a2...")] = None,
-    impl: Annotated[str | None, typer.Option(metavar="NAME", help="The implementation.")] = None,
+    cipher: Annotated[Texts, text_option("C,...", names_help(_CIPHERS, ". Default: aes"))] = None,
+    plugin: Plugins = None,
+    mode: Annotated[
+        Texts, text_option("M,...", f"The modes. Default: {','.join(DEFAULT_MODES)}.")
+    ] = None,
+    key_bits: Annotated[int | None, typer.Option(metavar="N", help="The key size in bits.")] = None,
+    key: Annotated[
+        str | None, typer.Option(metavar="HEX", help="The key. Default: 000102...")
+    ] = None,
+    iv: Annotated[
+        str | None, typer.Option(metavar="HEX", help="The IV. Default: a0a1a2...")
+    ] = None,
+    impl: Annotated[
+        str | None, typer.Option(metavar="NAME", help="An implementation from 'info'.")
+    ] = None,
     highlight: Annotated[bool, typer.Option("--highlight", help="Mark repeated blocks.")] = False,
 ) -> None:
-
     figure, table = single("--out", out), single("--statistics", statistics)
     stream = single("--key-stream", key_stream)
     if not (figure or table or stream):
@@ -110,7 +118,7 @@ def picture(
 
 
 def _modes(demos: Sequence[Demo], named: Sequence[str]) -> Sequence[str]:
-    """Each named mode must suit one of the ciphers, and each cipher must have one of them."""
+    """Check that each named mode suits some cipher, and that each cipher has some named mode."""
     for name in named:
         if not any(name in demo.modes([name]) for demo in demos):
             demos[0].suite(name)

@@ -46,7 +46,7 @@ from ui.export.tables import save_table
 # Typer reads a command's options from its signature, which this takes from the class.
 @wraps(RunOptions, assigned=["__annotations__"], updated=[])
 def run(**typed: Any) -> None:
-    """With no input it uses a sample; with no other option, the six classic ciphers in CBC."""
+    """Without an input, it uses a sample. Without options, it runs six classic ciphers in CBC."""
     options, folders = RunOptions(**typed), user_folders()
     with as_usage():
         name = checked_name(options.name)
@@ -60,7 +60,7 @@ def run(**typed: Any) -> None:
     read += filter(None, (options.plan, options.password_file))
     password = read_password(options.password_file) if options.password_file else None
     with _export_folder(outputs.study):
-        # Whatever would fail later is refused now. An empty file is no wrong usage.
+        # Whatever would fail later is refused now. An empty file is not counted as a usage error.
         with as_usage() if any(item.size for item in plan.inputs) else nullcontext():
             layout = check_runnable(plan, catalogue)
         outputs.check(plan, read)
@@ -97,7 +97,7 @@ class Outputs:
             for sentence in left_out(study, plan):
                 note(f"{sentence} Add --full for them.")
         elif options.export:
-            raise UsageError("--export is for --study; for other runs, see --csv and --chart.")
+            raise UsageError("--export needs --study. For other runs, use --csv and --chart.")
         return cls(
             results=single("--out", options.out),
             csv=single("--csv", options.csv),
@@ -121,7 +121,7 @@ class Outputs:
         check_outputs(files, read)
 
     def writes(self, results: Results, profile: Profile) -> Iterator[Callable[[], None]]:
-        """Those that come after the run, which saves its results as they grow."""
+        """Yield the writes that follow the run. The run itself saves the results as they grow."""
         rows = rows_of([results])
         if self.csv:
             yield partial(save_table, data_table(rows, profile), self.csv, ".csv")
@@ -146,7 +146,7 @@ def _export_folder(target: studies.ExportTarget | None) -> Iterator[None]:
 
 
 def execute(run: Run) -> Results:
-    """A request to stop ends the run like the window's Cancel: what was measured is kept."""
+    """Run the plan. A request to stop acts like Cancel, and keeps what was measured."""
     with on_stop(run.cancel), progress_bar() as advance:
         return run.execute(
             lambda now: advance(now.fraction, ", ".join(filter(None, (now.time_left, now.text))))
@@ -154,7 +154,7 @@ def execute(run: Run) -> Results:
 
 
 def _print_tables(rows: Sequence[CaseRow], profile: Profile) -> None:
-    """Without the warnings, which come once at the end."""
+    """Print the tables without their warnings, which are printed once at the end."""
     print_table(results_table(rows, profile), warn=False)
     spec = suggested_spec(rows)
     if fits := fit_sweeps(rows):
@@ -180,7 +180,7 @@ def _print(results: Results, profile: Profile) -> None:
 
 
 def run_and_report(run: Run, outputs: Outputs, profile: Profile) -> None:
-    """Whatever fails on the way, every other output is still written and the table printed."""
+    """Run the plan and report on it. If one output fails, the others are still written."""
     problems = []
     with on_stop(run.cancel):  # A second request to stop must not lose the files.
         try:

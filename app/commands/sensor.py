@@ -1,6 +1,5 @@
 """`cipherbench sensor`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -8,9 +7,9 @@ import typer
 from app.commands.run import execute
 from app.console import print_table
 from app.folders import user_folders
-from app.options import as_usage, listed, names_help, text_option
+from app.options import ChartOrTable, as_usage, listed, names_help, text_option
 from app.outputs import check_chart_or_table, save_outputs
-from app.plans import RunOptions, Texts, changed_plan, load_plugins
+from app.plans import Plugins, RunOptions, Texts, changed_plan, load_plugins
 from benchmark.base.sizes import parse_size
 from benchmark.plan.cases import check_runnable
 from benchmark.reports.sensor import SensorLife, Usage, check_board
@@ -24,25 +23,25 @@ from energy.boards import BOARDS
 
 def sensor(
     device: Annotated[
-        Texts, text_option("NAME,…", names_help(BOARDS, f", or your own; default: {SENSOR_BOARD}"))
+        Texts, text_option("NAME,…", names_help(BOARDS, f", or your own. Default: {SENSOR_BOARD}"))
     ] = None,
-    packet: Annotated[str, typer.Option(metavar="SIZE", help="A packet's payload.")] = str(
-        SENSOR_PACKET
-    ),
+    packet: Annotated[
+        str, typer.Option(metavar="SIZE", help="The length of a packet's payload.")
+    ] = str(SENSOR_PACKET),
     per_hour: Annotated[
         float, typer.Option(metavar="N", help="The packets sent in an hour.")
     ] = SENSOR_USAGE.packets_an_hour,
     mah: Annotated[
         float, typer.Option(metavar="N", help="The battery's capacity in mAh.")
     ] = SENSOR_USAGE.milliamp_hours,
-    cipher: Annotated[Texts, text_option("NAME,…", "As for 'run'.")] = None,
-    mode: Annotated[Texts, text_option("NAME,…", "As for 'run'.")] = None,
-    key_bits: Annotated[Texts, text_option("N,…", "As for 'run'.")] = None,
+    cipher: Annotated[Texts, text_option("NAME,…", "The ciphers, as for 'run'.")] = None,
+    mode: Annotated[Texts, text_option("NAME,…", "The modes, as for 'run'.")] = None,
+    key_bits: Annotated[Texts, text_option("N,…", "The key sizes, as for 'run'.")] = None,
     tag: Annotated[int | None, text_option("BYTES", "The length of each packet's tag.")] = None,
-    plugin: Annotated[Texts, text_option("MODULE", "Add your own cipher.")] = None,
-    out: Annotated[list[Path] | None, text_option("FILE", "Save the chart or table.")] = None,
+    plugin: Plugins = None,
+    out: ChartOrTable = None,
 ) -> None:
-    """It emulates one packet under each cipher, and models the board's current over a day."""
+    """It emulates one packet under each cipher, and then models the board's current over a day."""
     folders, catalogue = user_folders(), load_plugins(plugin)
     known = ProfileStore(folders).boards
     boards = listed(device or [SENSOR_BOARD], lambda name: look_up("board", name_for(name), known))

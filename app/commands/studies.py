@@ -49,7 +49,7 @@ def list_studies() -> None:
 
 
 def _narrowed(table: Table) -> Table:
-    """With the last column below the one before it."""
+    """Move each cell of the last column to a line of its own, below the column before it."""
     blank = [None] * (len(table.columns) - 2)
     rows: list[Sequence[Cell]] = []
     for *first, last in table.rows:
@@ -80,12 +80,11 @@ def print_verdicts(outcome: StudyOutcome) -> None:
 
 def show_studies(
     results: Annotated[
-        Path | None, typer.Argument(metavar="[R.json]", help="From 'run --study NAME --out'.")
+        Path | None, typer.Argument(metavar="R.json", help="The saved results of 'run --study'.")
     ] = None,
     export: ExportFolder = None,
     figures: FigureFormat = None,
 ) -> None:
-
     target = export_target(export, figures, results)
     if results is None and export:
         raise UsageError("Name the results to export.")

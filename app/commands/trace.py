@@ -7,7 +7,7 @@ import msgspec
 import typer
 
 from app.console import note, print_table
-from app.options import refuse_unused
+from app.options import ChartOrTable, refuse_unused
 from app.outputs import check_chart_or_table, save_outputs
 from benchmark.base.errors import UsageError
 from benchmark.reports.trace_figures import MarkedWork, column_table, marked_figures, trace_figures
@@ -24,35 +24,49 @@ def _column(holds: str) -> Any:
 
 def trace(
     file: Annotated[
-        Path, typer.Argument(metavar="TRACE", help="A meter's export.", readable=False)
+        Path,
+        typer.Argument(metavar="TRACE", help="The file that a meter exported.", readable=False),
     ],
     results: Annotated[
         Path | None,
         typer.Option(
-            metavar="R.json", help="From 'run --hold', to price its cases.", readable=False
+            metavar="R.json",
+            help="Price the cases in these results of 'run --hold'.",
+            readable=False,
         ),
     ] = None,
     time: Annotated[str | None, _column("time")] = None,
     power: Annotated[str | None, _column("power")] = None,
     current: Annotated[str | None, _column("current")] = None,
-    energy: Annotated[str | None, _column("energy, a running total unless --per-interval")] = None,
+    energy: Annotated[str | None, _column("energy, read as a running total by default")] = None,
     drop: Annotated[str | None, _column("the voltage across a shunt")] = None,
     voltage: Annotated[str | None, _column("the supply voltage")] = None,
     pf: Annotated[str | None, _column("the power factor of alternating current")] = None,
     marker: Annotated[str | None, _column("a marker that is high while a case runs")] = None,
     unit: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN=UNIT", help="Such as I=mA; repeatable.")
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN=UNIT",
+            help="Set a column's unit, as in I=mA. You can give this several times.",
+        ),
     ] = None,
     volts: Annotated[float | None, typer.Option(metavar="V", help="The supply voltage.")] = None,
-    shunt: Annotated[float | None, typer.Option(metavar="OHMS", help="The shunt.")] = None,
-    power_factor: Annotated[
-        float | None, typer.Option(metavar="PF", help="The power factor; 1 for direct current.")
+    shunt: Annotated[
+        float | None, typer.Option(metavar="OHMS", help="The shunt's resistance.")
     ] = None,
-    rate: Annotated[float | None, typer.Option(metavar="HZ", help="Samples a second.")] = None,
+    power_factor: Annotated[
+        float | None,
+        typer.Option(metavar="PF", help="The power factor, which is 1 for direct current."),
+    ] = None,
+    rate: Annotated[
+        float | None, typer.Option(metavar="HZ", help="The number of samples in a second.")
+    ] = None,
     decimal: Annotated[Literal[".", ","] | None, typer.Option(help="The decimal mark.")] = None,
     averaged: Annotated[
         bool | None,
-        typer.Option("--averaged/--sampled", help="Whether a row is the mean since the last."),
+        typer.Option(
+            "--averaged/--sampled", help="Whether a row is the mean since the row before."
+        ),
     ] = None,
     cumulative: Annotated[
         bool | None,
@@ -64,10 +78,13 @@ def trace(
     ] = None,
     align: Annotated[
         Literal["marker", "clock", "steps"] | None,
-        typer.Option(case_sensitive=False, help="Default: the first that the trace allows."),
+        typer.Option(
+            case_sensitive=False, help="How to find the cases. Default: the first way that works."
+        ),
     ] = None,
     offset: Annotated[
-        float | None, typer.Option(metavar="S", help="Seconds from its start to the first case.")
+        float | None,
+        typer.Option(metavar="S", help="The seconds from the trace's start to the first case."),
     ] = None,
     stretch: Annotated[
         list[str] | None,
@@ -79,25 +96,27 @@ def trace(
     ] = None,
     idle: Annotated[
         float | None,
-        typer.Option(metavar="MW", help="The idle power. Default: that between the stretches."),
+        typer.Option(
+            metavar="MW", help="The idle power. Default: the power between the stretches."
+        ),
     ] = None,
     show_preview: Annotated[
         bool, typer.Option("--preview", help="Only list the columns and their units.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not a table.")] = False,
-    out: Annotated[
-        list[Path] | None,
-        typer.Option(metavar="FILE", help="Save the plot (png, svg, pdf) or table (csv, md, tex)."),
-    ] = None,
+    out: ChartOrTable = None,
 ) -> None:
-    """Columns go by name, or by number from 1. What the file leaves open is asked for."""
+    """Give a column by its name, or by its number from 1.
+
+    If the file leaves something unclear, the error message names the option that settles it.
+    """
 
     if any("=" not in each for each in unit or ()):
-        raise typer.BadParameter("write it as COLUMN=UNIT, such as I=mA.", param_hint="--unit")
+        raise UsageError("Write --unit as COLUMN=UNIT, such as I=mA.")
     if align and offset is not None:
-        raise typer.BadParameter("it cannot go with --offset.", param_hint="--align")
+        raise UsageError("Give --align or --offset, not both.")
     if results is None and (align or offset is not None):
-        raise typer.BadParameter("--align and --offset need it.", param_hint="--results")
+        raise UsageError("--align and --offset need --results.")
     if align not in (None, "marker") or offset is not None:
         refuse_unused({"--marker": marker or None}, "when the run is aligned another way")
     if results:

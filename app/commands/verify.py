@@ -23,17 +23,21 @@ def verify(
     files: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[VECTORS]...",
+            metavar="VECTORS",
             help="NIST's .rsp files, the lightweight competition's KAT files, or one JSON object a "
             "line. Without a file, the known answers in each cipher's own file are used.",
         ),
     ] = None,
     plugin: Plugins = None,
     cipher: Annotated[
-        str | None, text_option("NAME", "The vectors' cipher, whatever the files say.")
+        str | None,
+        text_option("NAME", "Take the vectors as this cipher's, whatever the files say."),
     ] = None,
-    mode: Annotated[str | None, text_option("NAME", "Their mode, whatever the files say.")] = None,
+    mode: Annotated[
+        str | None, text_option("NAME", "Take the vectors as this mode's, whatever the files say.")
+    ] = None,
 ) -> None:
+    """The exit status is 1 if any answer is wrong."""
     catalogue = load_plugins(plugin)
     cipher = None if cipher is None else one_of("cipher", cipher, catalogue.symmetric_ciphers)
     mode = None if mode is None else one_of("mode", mode, MODES)
@@ -84,7 +88,7 @@ def verify(
 
 
 def _add(tally: Tally, vector: Vector) -> None:
-    """A plug-in that is linked for a core runs in the emulator, in the plug-in's own process."""
+    """Check one vector. A plug-in that is linked for a core runs emulated, in its own process."""
     cipher = vector.suite.cipher
     if not (cipher.host and (linked := linked_adapter(tally.catalogue, cipher))):
         tally.add(vector)
@@ -101,7 +105,7 @@ def _add(tally: Tally, vector: Vector) -> None:
 
 
 def _read(catalogue: Catalogue, path: Path, cipher: str | None, mode: str | None) -> list[Vector]:
-    """A published file is meant for the plug-in, if exactly one is given."""
+    """Read a file of vectors. If exactly one plug-in is given, a published file is meant for it."""
     only = next(iter(catalogue.plugins)) if len(catalogue.plugins) == 1 else None
     reading = Reading(cipher, mode, only)
     try:

@@ -71,7 +71,7 @@ def _keep_a_log(log: Path) -> None:
 
 
 def open_window(
-    results: Annotated[list[Path], typer.Argument(metavar="R.json...", help="Saved results.")],
+    results: Annotated[list[Path], typer.Argument(metavar="R.json", help="Saved results.")],
 ) -> None:
     folders = user_folders()
     check_display()
