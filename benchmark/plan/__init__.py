@@ -1,1 +1,1 @@
-"""What to run, and the cases that it comes to."""
+"""Plans, which say what to run, and the cases that a plan consists of."""

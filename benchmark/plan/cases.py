@@ -1,4 +1,4 @@
-"""A plan spelled out: its cases, which of them cannot run, and the groups that share rounds."""
+"""A plan's cases, the reasons why some cannot run, and the groups that share their rounds."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ from energy.devices import HOST
 
 MAX_CASES = 100_000
 MAX_SAMPLES = 10_000_000
-#: With a slow private key, one pass over this many already takes minutes.
+#: With a slow private key, one pass over this many packets already takes minutes.
 MAX_PUBLIC_KEY_PACKETS = 20_000
 #: A larger group would stretch a round so far that drift no longer fell on all its cases alike.
 _JOBS_IN_A_GROUP = 64
@@ -55,7 +55,7 @@ class Job(msgspec.Struct, frozen=True):
     input: Input
     suite: Suite
     implementation: str
-    #: While `fastest` is not yet settled, this is its likely winner.
+    #: Until `fastest` is settled, this is the adapter that is likely to win the trial.
     adapter: Adapter
     threads: int
     operations: tuple[Operation, ...]
@@ -101,11 +101,15 @@ def _cipher(name: str, catalogue: Catalogue) -> Cipher:
     try:
         return catalogue.cipher(name)
     except UnsupportedError as error:
-        raise UnsupportedError(f"{error} A plug-in's must be loaded first (--plugin).") from None
+        raise UnsupportedError(f"{error} If it is a plug-in, load it first (--plugin).") from None
 
 
 def _modes_meant(cipher: Cipher, asked: list[Mode], ciphers: list[Cipher]) -> list[Mode]:
-    """A cipher and its only mode, when both are asked for, are meant for each other alone."""
+    """Pick the modes to pair with a cipher.
+
+    If the plan names a cipher that has only one mode, and that mode too, the two are paired with
+    each other and with nothing else.
+    """
     if len(cipher.modes) == 1:
         return [mode for mode in asked if mode in cipher.modes] or asked
     taken = {each.default_mode for each in ciphers if len(each.modes) == 1}
@@ -113,7 +117,7 @@ def _modes_meant(cipher: Cipher, asked: list[Mode], ciphers: list[Cipher]) -> li
 
 
 def suites_of(plan: Plan, catalogue: Catalogue) -> list[Suite]:
-    """All that the plan asks for, whether they exist or not."""
+    """List every suite that the plan asks for, including those that do not exist."""
     suites = []
     ciphers = [_cipher(name, catalogue) for name in plan.ciphers]
     for name, cipher in zip(plan.ciphers, ciphers, strict=True):
@@ -129,7 +133,7 @@ def suites_of(plan: Plan, catalogue: Catalogue) -> list[Suite]:
 
 
 def aad_bytes(plan: Plan, suite: Suite) -> int:
-    """A mode without a tag takes no associated data."""
+    """Return the length of the associated data. A mode without a tag takes none."""
     return plan.aad_bytes if suite.mode.authenticated else 0
 
 
@@ -151,7 +155,7 @@ def trial_key(cipher: str, mode: str) -> str:
 
 
 def kept_choices(plan: Plan, catalogue: Catalogue) -> dict[str, str]:
-    """What `fastest` stood for in an earlier run, except what needs another processor."""
+    """Return an earlier run's choices for `fastest`, except those that need another processor."""
     known = catalogue.adapters
     return {
         key: name
@@ -161,9 +165,10 @@ def kept_choices(plan: Plan, catalogue: Catalogue) -> dict[str, str]:
 
 
 def contenders(plan: Plan, catalogue: Catalogue) -> dict[str, tuple[Suite, list[Adapter]]]:
-    """For each cipher and mode, the implementations that `fastest` may choose from.
+    """For each cipher and mode, list the implementations that `fastest` may choose from.
 
-    They are those that can run the most of the plan's key sizes, thread counts and lengths.
+    An implementation contends if no other runs more of the plan's key sizes, thread counts and
+    lengths.
     """
     families: dict[str, list[Suite]] = {}
     for suite in suites_of(plan, catalogue) if HOST in plan.devices else ():
@@ -202,14 +207,17 @@ def _implementations(
             able = () if suite.why_not() else catalogue.implementations_of(suite)
             names += [each.name for each in able] or [ALL]
         else:
-            # No library has a plug-in's rounds, and the user has asked for them too.
+            # No library has a plug-in's rounds, so our kernels run them whatever was named.
             lacking = suite.cipher.origin and catalogue.adapter(name).why_not(suite)
             names.append(Builtin.name if lacking else catalogue.adapter(name).name)
     return list(dict.fromkeys(names))
 
 
 def _candidates(name: str, suite: Suite, catalogue: Catalogue) -> list[Adapter]:
-    """The adapters that a name may stand for. If none has the suite, the first says why."""
+    """List the adapters that a name may stand for.
+
+    If no adapter has the suite, one adapter is returned so that it can give the reason.
+    """
     if name not in (FASTEST, ALL):
         return [catalogue.adapter(name)]
     able = () if suite.why_not() else catalogue.implementations_of(suite)
@@ -221,7 +229,7 @@ def _why_no_operation(suite: Suite, operation: Operation, threads: int) -> str |
     if reason := suite.why_not():
         return reason
     if operation == "setup" and public_key:
-        return "A public-key cipher has no set-up apart; its public-key work is in every pass."
+        return "A public-key cipher has no separate set-up, because every pass includes that work."
     if operation == "keygen" and not public_key:
         return "A symmetric key is drawn at random; there is no key generation to time."
     if operation == "setup" and threads > 1:
@@ -238,7 +246,7 @@ class _Variant:
     able: list[Adapter]
     threads: int
     device: str = HOST
-    #: Why its device cannot run it at all.
+    #: The reason why the device cannot run this variant at all.
     barred: str | None = None
     #: What each adapter lacks, by the operation and by whether there are several packets.
     _lacking: dict[tuple[Operation, bool], list[str | None]] = field(default_factory=dict)
@@ -278,7 +286,7 @@ class _Variant:
         if self.scope != "message":
             return f"{adapter.name} takes {suite.label} only as whole messages; choose that scope."
         if operation == "setup" and adapter.message_overhead(suite) in (KEYED_AGAIN, KEYED_INSIDE):
-            return f"{adapter.name} has no set-up apart in {suite.label}; it is in every message."
+            return f"{adapter.name} has no separate set-up in {suite.label}; each message has one."
         return None
 
     def _unfit(self, adapter: Adapter, cut: Cut) -> str | None:
@@ -324,7 +332,7 @@ def _why_not_packet(packet_bytes: int | None, longest_input: int) -> str | None:
 
 
 def lay_out(plan: Plan, catalogue: Catalogue) -> PlannedCases:
-    """Raises at once if the plan is past a limit."""
+    """Work out the plan's cases and groups. A plan that is past a limit is refused at once."""
     variants, operations = list(_variants(plan, catalogue)), tuple(dict.fromkeys(plan.operations))
     packets = dict.fromkeys(plan.packet_bytes or (None,))
     count = len(plan.inputs) * len(packets) * len(variants) * len(operations)
@@ -359,7 +367,7 @@ def lay_out(plan: Plan, catalogue: Catalogue) -> PlannedCases:
 
 
 def check_runnable(plan: Plan, catalogue: Catalogue) -> PlannedCases:
-    """The layout, or an error that says why the plan would measure nothing."""
+    """Return the plan's layout, or raise an error that says why the plan would measure nothing."""
     for what, chosen in (
         ("input", plan.inputs),
         ("device", plan.devices),

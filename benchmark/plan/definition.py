@@ -13,6 +13,7 @@ from benchmark.plan.inputs import MAX_BYTES, MAX_INPUTS, Input, remade, told_apa
 from benchmark.plan.metering import Metering
 from ciphers.adapters.threads import MAX_THREADS
 from ciphers.catalogue import CLASSIC_CIPHERS
+from ciphers.suite import either
 from energy.devices import HOST, Device, devices
 from energy.profiles import Profile
 
@@ -36,19 +37,19 @@ Scope = Literal["message", "cipher", "file"]
 @dataclass(frozen=True)
 class Effort:
     label: str
-    #: A pass that is shorter than this is repeated within each sample.
+    #: A pass that takes less than this time is repeated within each sample.
     sample_seconds: float
     least_rounds: int
     most_rounds: int
     #: The time to aim for, for each case on all of the plan's inputs together.
     budget_seconds: float
-    #: The time for one case past which even `least_rounds` gives way.
+    #: If `least_rounds` would take a case longer than this, the case gets fewer rounds.
     patience_seconds: float
-    #: The fresh processes that share the rounds, since each lays out its memory differently.
+    #: The number of fresh processes that share the rounds. Each lays out its memory differently.
     workers: int
 
     def rounds(self, seconds_a_case: float, inputs: int) -> int:
-        """The number of rounds, given the mean time that one of them spends on a case."""
+        """Choose the number of rounds, given the mean time that a round spends on one case."""
         wanted = min(self.most_rounds, int(self.budget_seconds / inputs / seconds_a_case))
         affordable = min(self.least_rounds, int(self.patience_seconds / seconds_a_case))
         return max(1, wanted, affordable)
@@ -65,37 +66,40 @@ EFFORTS = {
 class Plan(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     inputs: tuple[Input, ...]
     ciphers: tuple[str, ...] = CLASSIC_CIPHERS
-    #: None stands for each cipher's usual mode: CBC, where it has that.
+    #: None stands for each cipher's usual mode, which is CBC if the cipher has it.
     modes: tuple[str, ...] | None = None
-    #: By cipher; one that is left out has its default size.
+    #: The key sizes of each cipher. A cipher that is left out has its default size.
     key_bits: dict[str, tuple[int, ...]] = {}
     implementations: tuple[str, ...] = (FASTEST,)
-    #: What `fastest` stood for, by "cipher/mode". A rerun keeps it.
+    #: The implementation that `fastest` stood for, by "cipher/mode". A rerun keeps these choices.
     fastest: dict[str, str] = {}
     operations: tuple[Operation, ...] = ("encrypt", "decrypt")
     threads: tuple[int, ...] = (1,)
     scope: Scope = "message"
     effort: str = "normal"
-    #: This many rounds, in place of the number that the effort would choose.
+    #: A fixed number of rounds, in place of the number that the effort would choose.
     passes: int | None = None
     #: The number of repeats, each of which runs the plan in a fresh process.
     repeat: int = 1
-    #: The published study whose claims its results are held against, if any.
+    #: The name of the published study whose claims the results are to test, if any.
     study: str = ""
     metering: Metering = Metering()
-    #: Each input is cut into messages of each of these sizes. Without any, it is one message.
+    #: Each input is cut into messages of each of these sizes. With no size, it is one message.
     packet_bytes: tuple[int, ...] = ()
-    #: For the modes that have a tag: each message's associated data, and the tag if not the usual.
+    #: In a mode with a tag, each message has associated data and a tag of these lengths. None
+    #: stands for the mode's usual tag.
     aad_bytes: int = 0
     tag_bytes: int | None = None
     #: The names of this computer, of cores and of boards.
     devices: tuple[str, ...] = (HOST,)
-    #: The constants of its boards. A built-in board may be left out.
+    #: The constants of the plan's boards. A built-in board may be left out.
     boards: tuple[Profile, ...] = ()
 
     def __post_init__(self) -> None:
         if self.effort not in EFFORTS:
-            raise BenchmarkError(f"The effort is one of {', '.join(EFFORTS)}, not '{self.effort}'.")
+            raise BenchmarkError(
+                f"The effort must be {either(list(EFFORTS))}, not '{self.effort}'."
+            )
         if len({item.id for item in self.inputs}) != len(self.inputs):
             raise BenchmarkError("Two inputs have the same id.")
         if len(self.inputs) > MAX_INPUTS:
@@ -174,7 +178,10 @@ def save_plan(plan: Plan, path: Path) -> None:
 
 
 def load_plan(path: Path) -> Plan:
-    """It may have been edited: names come in any letter case, and labels may be out of date."""
+    """Read a plan file, which the user may have edited.
+
+    Names are accepted in any letter case, and the labels of the inputs are made anew.
+    """
     plan = _read_plan(path)
     return msgspec.structs.replace(
         plan,

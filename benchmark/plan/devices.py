@@ -19,14 +19,14 @@ _OWN_KERNELS = (FASTEST, ALL, Builtin.name, BuiltinScalar.name)
 
 
 def on_devices(plan: Plan, names: Sequence[str], profiles: Iterable[Profile] = ()) -> Plan:
-    """The plan on these devices. It keeps each board's constants, so that results do too."""
+    """Move the plan to these devices. The plan keeps each board's constants for the results."""
     known = devices(profiles)
     boards = [known[name].board for name in names if name in known]
     return replace(plan, devices=tuple(names), boards=tuple(filter(None, boards)))
 
 
 def as_emulated(plan: Plan) -> Plan:
-    """A study's files, instruments and libraries are this computer's. A core takes its ciphers."""
+    """Return the plan as a core runs it. A study loses its files, instruments and libraries."""
     if not plan.study:
         return plan
     scope: Scope = "cipher" if plan.scope == "file" else plan.scope
@@ -41,13 +41,13 @@ def implementations_on_a_core(plan: Plan, suite: Suite) -> list[str]:
 
 
 def linked_adapter(catalogue: Catalogue, cipher: Cipher) -> LibraryAdapter | None:
-    """The cipher's own implementation, if that is linked for a core."""
+    """Return the cipher's own implementation if it is linked for a core, and otherwise None."""
     adapter = catalogue.adapters.get(cipher.implementation or "")
     return adapter if isinstance(adapter, LibraryAdapter) and adapter.form.machine else None
 
 
 def why_not_emulated(catalogue: Catalogue, suite: Suite) -> str | None:
-    """Why no core can run the suite, if none can. It compiles nothing."""
+    """Say why no core can run the suite, or return None if one can. Nothing is compiled."""
     scalar = cast(BuiltinScalar, catalogue.adapter(BuiltinScalar.name))
     if (linked_adapter(catalogue, suite.cipher) or scalar).program(suite, "encrypt"):
         return suite.why_not_key() or suite.why_not_sizes()

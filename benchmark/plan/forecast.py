@@ -10,10 +10,10 @@ from ciphers.adapters.base import KEYED_AGAIN, Adapter
 from ciphers.public_key.interface import PublicKeyCipher
 from ciphers.suite import Suite
 
-#: Bytes a second.
+#: The speeds of reading and writing a file, in bytes a second.
 _READING, _WRITING = 2e9, 1e9
 _START_SECONDS = 0.7
-#: To emulate one operation of a suite on one core, at one length.
+#: The time to emulate one operation of a suite on one core, at one length.
 _EMULATING_SECONDS = 0.025
 _SAMPLE_OVERHEAD = 0.0004
 #: The seconds that a message costs beside its bytes: in a kernel, in a library that keeps its

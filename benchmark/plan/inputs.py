@@ -18,12 +18,12 @@ from ciphers.errors import look_up
 from samples.catalogue import SAMPLES
 
 MAX_INPUTS = 10_000
-#: Just under the longest message that GCM allows.
+#: This limit is just under the longest message that GCM allows.
 MAX_BYTES = 64 * 10**9
 
 _KINDS = {"text": "text", "audio": "audio", "image": "picture", "video": "video"}
 
-#: Where the user's files are, by input id. Never part of a plan or of results.
+#: Where the user's files are, by input id. Paths are never stored in a plan or in results.
 Paths = Mapping[str, Path]
 
 
@@ -32,7 +32,7 @@ class Input(msgspec.Struct, frozen=True):
     label: str
     size: int
     origin: Literal["file", "sample", "sized"]
-    #: A sample's kind, or for a file the one that its name suggests, else "other".
+    #: The kind of data. A file has the kind that its name suggests, or else "other".
     kind: str
     #: A file's name, by which it is looked for on another machine.
     name: str = ""
@@ -58,14 +58,14 @@ def sized_input(size: int, kind: str = "text") -> Input:
 
 
 def remade(item: Input) -> Input:
-    """A sample or a sized input, with the label and size that it has in this program."""
+    """Give a sample or a sized input the label and the size that it has in this release."""
     if item.origin == "file":
         return item
     return sample_input(item.kind) if item.origin == "sample" else sized_input(item.size, item.kind)
 
 
 def readable_size(path: Path) -> int:
-    """The size of a file that can be read again and again; raises for anything else."""
+    """Return the size of a regular file that can be read. Raise an error for anything else."""
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         what = "a folder" if stat.S_ISDIR(status.st_mode) else "a device or a pipe"
@@ -86,7 +86,10 @@ def file_input(path: Path) -> Input:
 
 
 def _files_in(top: Path, problems: list[str]) -> Iterator[Path]:
-    """Each folder's files, and then its subfolders. `os.walk` would overflow on a deep tree."""
+    """Yield a folder's files, and then those of its subfolders.
+
+    This does not use `os.walk`, which would overflow the stack on a deep tree.
+    """
     waiting = [top]
     while waiting:
         try:
@@ -116,7 +119,7 @@ class Gathered(msgspec.Struct):
 
 
 def gather(chosen: Iterable[Path], known: Iterable[Path] = ()) -> Gathered:
-    """Each file once, with all that are not hidden in each folder and its subfolders."""
+    """Collect the chosen files, and the visible files in the chosen folders, each once."""
     found = Gathered()
     seen = {os.path.realpath(path) for path in known}
     for top in (Path(os.path.abspath(path)) for path in chosen):  # noqa: PTH100
@@ -143,7 +146,7 @@ def gather(chosen: Iterable[Path], known: Iterable[Path] = ()) -> Gathered:
 
 
 def gather_all(chosen: Iterable[Path]) -> Gathered:
-    """As `gather`, but one that is refused is an error."""
+    """Gather the files as `gather` does, but raise an error if any is refused."""
     found = gather(chosen)
     if found.refused:
         raise BenchmarkError(found.refused[0])
@@ -151,7 +154,7 @@ def gather_all(chosen: Iterable[Path]) -> Gathered:
 
 
 def told_apart(inputs: Sequence[Input], paths: Paths) -> tuple[Input, ...]:
-    """The inputs, each once. Those that share a label are numbered in their order."""
+    """Drop repeated inputs, and number the inputs that share a label in their order."""
     counts: Counter[str] = Counter()
     result: dict[str, Input] = {}
     for item in {item.id: item for item in inputs}.values():
@@ -166,5 +169,5 @@ def told_apart(inputs: Sequence[Input], paths: Paths) -> tuple[Input, ...]:
 
 
 def some_labels(inputs: Sequence[Input]) -> str:
-    """The first few, for a message."""
+    """List the labels of the first few inputs, for a message."""
     return ", ".join(f"'{item.label}'" for item in inputs[:5]) + ", …" * (len(inputs) > 5)

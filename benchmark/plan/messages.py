@@ -45,7 +45,7 @@ def is_streamed(adapter: Adapter, suite: Suite, cut: Cut, threads: int) -> bool:
 
 
 def why_not_cut(adapter: Adapter, suite: Suite, cut: Cut, threads: int) -> str | None:
-    """Why an implementation that has the suite cannot take these messages, if it cannot."""
+    """Say why an adapter that has the suite cannot take these messages. Return None if it can."""
     if reason := suite.why_not_length(cut.size):
         return reason
     if cut.rest and (reason := suite.why_not_length(cut.rest)):

@@ -6,25 +6,26 @@ from benchmark.base.errors import BenchmarkError
 from energy.battery import read_level
 from energy.meters.catalogue import working_meter
 
-#: By effort: the number of a case's meter windows, and their seconds. Six is the fewest that
-#: gives a 95% interval for a median.
+#: For each effort, the number of meter windows in a case and the seconds of each. Six windows are
+#: the fewest that give a 95% interval for a median.
 WINDOWS = {"quick": (6, 0.25), "normal": (6, 1.0), "thorough": (15, 2.0)}
 #: Idle power is measured anew after this many windows, since it drifts.
 WINDOWS_BETWEEN_IDLES = 12
-#: Of a window's length: the time that the processor gets to wind down before idle is measured.
+#: The processor gets this share of a window's length to wind down before idle power is measured.
 SETTLING = 0.25
 HOLD_SECONDS = (0.1, 3600.0)
 DRAIN_PERCENT = (0.05, 20.0)
 #: A drain test stops here, well before the system would shut down.
 LOW_PERCENT = 15
-#: For forecasts only: about what a busy laptop takes to use 1%. At rest it takes thrice that.
+#: A busy laptop uses 1% in about this time, and an idle one in three times as long. Only the
+#: forecast uses this figure.
 _SECONDS_A_PERCENT = 120
 
 
 class Metering(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     #: The name of a built-in meter.
     meter: str | None = None
-    #: For an external meter: the seconds for which each case runs, between idle gaps.
+    #: The seconds for which each case runs between idle gaps, so that an external meter can see it.
     hold: float | None = None
     #: The percent of the battery that each case is to use.
     drain: float | None = None
@@ -35,7 +36,7 @@ class Metering(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
             ("A drain", self.drain, DRAIN_PERCENT, "%"),
         ):
             if value is not None and not least <= value <= most:
-                raise BenchmarkError(f"{what} is from {least:g} to {most:g}{unit}.")
+                raise BenchmarkError(f"{what} must be from {least:g} to {most:g}{unit}.")
 
     @property
     def gap(self) -> float:
@@ -49,7 +50,7 @@ class Metering(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
 
     @property
     def words(self) -> str:
-        """What to add to a count of cases."""
+        """The words that follow a count of cases, such as " with a meter"."""
         parts = (
             (self.meter, " with a meter"),
             (self.hold, f" held for {self.hold or 0:g} s"),
@@ -58,7 +59,7 @@ class Metering(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
         return "".join(text for wanted, text in parts if wanted)
 
     def seconds(self, effort: str, cases: int) -> float:
-        """About how long it adds to a group of that many cases."""
+        """Estimate the time that the readings add to a group with that many cases."""
         windows, length = WINDOWS[effort]
         idles = -(-cases // WINDOWS_BETWEEN_IDLES)
         metered = windows * length * (cases + (1 + SETTLING) * idles) if self.meter else 0
@@ -66,7 +67,7 @@ class Metering(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_f
         return metered + held + (cases + 3) * (self.drain or 0) * _SECONDS_A_PERCENT
 
     def checked(self) -> "Metering":
-        """With the meter's own name for `auto`. Raises now what would stop the worker later."""
+        """Check the meter and the battery before a run, and replace `auto` with a meter's name."""
         if self.drain:
             level = read_level()
             if not level.discharging:

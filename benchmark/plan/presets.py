@@ -31,7 +31,7 @@ def sample_inputs() -> tuple[Input, ...]:
 
 
 def preset_plan(name: str, own: Sequence[Input] = ()) -> Plan:
-    """On the user's own files and sizes if there are any, else on samples."""
+    """Make a preset's plan, on the user's own inputs if there are any and otherwise on samples."""
     inputs = tuple(own) or (sample_input("picture"),)
     match name:
         case "modes":

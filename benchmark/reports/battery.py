@@ -31,7 +31,7 @@ def _columns(kind: str) -> list[Column]:
 
 
 def drain_table(rows: Sequence[CaseRow]) -> Table:
-    """The cases among these that had a drain test."""
+    """Tabulate the cases that had a drain test."""
     warnings = warnings_of(rows)
     rows = [row for row in rows if row.ok and row.measurement.readings.drains]
     lines: list[list[Cell]] = []
@@ -49,7 +49,7 @@ def drain_table(rows: Sequence[CaseRow]) -> Table:
         *_columns("measured"),
         Column("Runs", True, "{:,.0f}".format),
         Column("Time (s)", True),
-        Column("Fall (%)", True, tip="Of the battery's level"),
+        Column("Fall (%)", True, tip="How far the battery's level fell"),
         Column("Idle (%)", True, tip="What the same time at rest would have used"),
     ]
     caption = "Measured by battery drain, net of idle. A run is one pass over the input."

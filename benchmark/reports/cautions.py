@@ -17,15 +17,15 @@ _OVERHEAD = 0.5
 
 
 class Concern(Enum):
-    """The value is the advice."""
+    """A kind of doubt about a run. Each member's value is the advice for the user."""
 
     FAILED = "The table's notes give each reason."
     CUT_SHORT = "The samples taken before that passed their checks, and are kept."
-    TRIAL = "So the one on show may not be the fastest; name the other to see how it fares."
-    UNFINISHED = "Run it again for the rest."
+    TRIAL = "The implementation shown may not be the fastest. Choose the failed one to retry it."
+    UNFINISHED = "Run the plan again to measure the rest."
     READINGS = "The times are not affected."
     BUSY = "Close other programs and run again."
-    DRIFT = "Let it settle, and run again."
+    DRIFT = "Let the machine settle, and run again."
     OVERHEAD = "Use a larger input to see the cipher itself."
     SCOPES = "Run them in one scope to compare them."
     FEW_SAMPLES = "Choose a higher effort, or at least six passes."
@@ -109,11 +109,14 @@ def cautions_of(rows: Sequence[CaseRow]) -> list[Caution]:
 
 
 def bearing_on(shown: Sequence[CaseRow], rows: Sequence[CaseRow]) -> Sequence[CaseRow]:
-    """The rows whose cautions matter. What disturbs this computer cannot change a count."""
+    """Pick the rows whose cautions apply to a figure.
+
+    Emulated cycles are counted, so a disturbance on this computer cannot change them.
+    """
     counted = shown and all(row.device for row in shown)
     return [row for row in rows if row.device] if counted else rows
 
 
 def warnings_of(rows: Sequence[CaseRow], *, but: Concern | None = None) -> tuple[str, ...]:
-    """The cautions for an export. They lack the advice, which a reader cannot act on."""
+    """List the cautions for an export, without the advice, which its reader cannot act on."""
     return tuple(each.observation for each in cautions_of(rows) if each.concern is not but)

@@ -23,7 +23,7 @@ _WORDS = {"higher": "higher", "lower": "lower", "tie": "the same", "unclear": "c
 def changes_table(
     rows: Sequence[CaseRow], profile: Profile, metric_name: str = "throughput"
 ) -> Table:
-    """The second run over the first, with the cases that changed most at the top."""
+    """Divide the second run's figures by the first run's. The largest changes come first."""
     runs, metric = by_run(rows), METRICS[metric_name]
     if len(runs) != 2:
         raise BenchmarkError(f"A ratio needs two runs, not {len(runs)}.")
@@ -74,7 +74,10 @@ def _certainty(pairs: Sequence[tuple[CaseRow, CaseRow]]) -> str:
 
 
 def _pairs(first: Sequence[CaseRow], second: Sequence[CaseRow]) -> list[tuple[CaseRow, CaseRow]]:
-    """A case is paired with itself. If each run had one implementation for it, those may differ."""
+    """Pair each case of the first run with the same case of the second run.
+
+    If each run has only one implementation for a case, the two implementations may differ.
+    """
 
     def by_work(rows: Sequence[CaseRow]) -> dict[tuple[Case, int], dict[str, CaseRow]]:
         found: dict[tuple[Case, int], dict[str, CaseRow]] = {}

@@ -25,10 +25,11 @@ def format_joules(joules: float) -> str:
 
 
 def _worked(row: CaseRow, profile: Profile) -> tuple[float, float, float]:
-    """The cycles of a pass, the frequency that applies, and the joules.
+    """Return the cycles of a pass, the frequency that applies, and the joules.
 
-    Each sample has its own clock. An average of those clocks would give other joules than the
-    table has, so the frequency is the estimate of the cycles over the estimate of their time.
+    Each sample has its own clock, and an average of those clocks would give joules that differ from
+    the table's. The frequency is therefore the estimate of the cycles divided by the estimate of
+    their time.
     """
     cycles, profile = row.estimate(row.cycles).value, row.priced_by(profile) or profile
     times = [count / hertz for count, hertz in zip(row.cycles, row.clocks, strict=True)]
@@ -60,7 +61,7 @@ def caveat(profile: Profile) -> str:
 
 
 def model_table(rows: Sequence[CaseRow], profile: Profile) -> Table:
-    """For cases that were measured, in their order."""
+    """Tabulate the modelled energy of each row, in the order given. Every row must have figures."""
     columns = [
         Column("Case"),
         Column("Cycles a pass", True, "{:,.0f}".format),
@@ -116,7 +117,7 @@ def meters_table(found: Sequence[Availability]) -> Table:
 
 
 def metered_table(rows: Sequence[CaseRow]) -> Table:
-    """The cases among these that a built-in meter has read."""
+    """Tabulate the cases that a built-in meter has read."""
     rows = [row for row in rows if metered.windows_of(row)]
     columns = [
         Column("Case"),

@@ -13,11 +13,11 @@ _COLUMNS = (
     Column("Saved as"),
     Column("Cipher"),
     Column("Implementation"),
-    Column("Size", True, lambda size: format_size(int(size)), "Of the plaintext"),
+    Column("Size", True, lambda size: format_size(int(size)), "The size of the plaintext"),
     Column("Key time", True, format_seconds, "Deriving the key and loading the cipher"),
     Column("Time", True, format_seconds, "Reading, transforming, checking, writing and flushing"),
     Column("MB/s", True, tip="Size ÷ time"),
-    Column("Modelled J", True, tip="From the CPU time and the device profile; not measured"),
+    Column("Modelled J", True, tip="Modelled from the CPU time and the profile, not measured"),
 )
 
 
@@ -41,7 +41,9 @@ def outcome_table(outcomes: Sequence[FileOutcome], profile: Profile, hertz: floa
                 model.joules(profile, cpu * hertz, hertz) if cpu and hertz else None,
             ]
         )
-    caption = f"Time is file to file, without the key. Energy is {model.describe(profile)}."
+    caption = (
+        f"Time is from file to file, without the key time. Energy is {model.describe(profile)}."
+    )
     *others, energy = _COLUMNS
     if profile.borrows_cycles:
         energy = replace(energy, heading=f"{energy.heading}, {model.BORROWED}")

@@ -45,7 +45,7 @@ def _on_one_device(marks: Sequence[Mark], spec: ChartSpec, profile: Profile) -> 
     operation = min({mark.row.case.operation for mark in marks}, key=list(_DOING).index)
     rivals = [mark for mark in marks if mark.row.case.operation == operation]
     opening = _DOING[operation]
-    # A figure for other inputs, or for fewer of them, is no rival.
+    # Figures can be compared only if they cover the same inputs.
     fullest = _inputs(max(rivals, key=lambda mark: len(mark.rows)))
     alike = [mark for mark in rivals if mark.place or _inputs(mark) == fullest]
     if len(alike) < len(rivals):
@@ -74,7 +74,7 @@ def _on_one_device(marks: Sequence[Mark], spec: ChartSpec, profile: Profile) -> 
 
 
 def _in_packets(opening: str, marks: Sequence[Mark], spec: ChartSpec, profile: Profile) -> str:
-    """Only packets of one size are rivals, so the shortest and the longest get a sentence each."""
+    """Rank the ciphers twice: on the shortest packets and on the longest."""
     packet, sentences = DIMENSIONS["packet"], []
     sizes = [packet.value(mark.row) for mark in marks]
     implementation, *others = {mark.row.case.implementation for mark in marks}
@@ -96,7 +96,7 @@ def _inputs(mark: Mark) -> set[str]:
 
 
 def _against_baseline(rivals: Sequence[Mark], spec: ChartSpec) -> str:
-    """The best and the worst of the ratios that the chart draws, each with its own base."""
+    """Name the best and the worst of the ratios that the chart draws, each with its own base."""
     metric = METRICS[spec.metric]
     pairs = [(mark, mark.base) for mark in rivals if mark.base and mark.base is not mark.row]
     if not pairs:
@@ -114,7 +114,7 @@ def _against_baseline(rivals: Sequence[Mark], spec: ChartSpec) -> str:
 def _ranked(
     rivals: Sequence[Mark], spec: ChartSpec, profile: Profile
 ) -> list[tuple[Estimate, Mark]]:
-    """Best first, each with its 95% interval even where the chart shows a deviation."""
+    """Sort the marks, best first. Each gets its 95% interval, even if the chart shows an SD."""
     metric = METRICS[spec.metric]
     figures = [(mark.estimate, mark) for mark in rivals]
     if spec.summary == "mean-sd":

@@ -32,7 +32,7 @@ def _listed(words: Iterable[str]) -> str:
 
 
 def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """For each first word of a pair, the list of its second words."""
+    """Group the pairs by their first word, and join the second words of each group with commas."""
     groups: dict[str, dict[str, None]] = {}
     for key, word in pairs:
         groups.setdefault(key, {})[word] = None
@@ -52,7 +52,7 @@ def _libraries(rows: Sequence[CaseRow]) -> str:
 
 
 def who_ran_what(uses: Iterable[tuple[str, str]]) -> str:
-    """From pairs of an implementation and a cipher: "openssl for AES; builtin for DES, RC2"."""
+    """Turn (implementation, cipher) pairs into "openssl for AES; builtin for DES, RC2"."""
     return "; ".join(f"{name} for {each}" for name, each in _grouped(uses).items())
 
 
@@ -175,7 +175,7 @@ def _work(rows: Sequence[CaseRow]) -> str:
 
 
 def paragraph(rows: Sequence[CaseRow], profile: Profile) -> str:
-    """For the rows of one run."""
+    """Write the methods paragraph for the rows of one run."""
     emulated = [row for row in rows if row.device and row.ok]
     measured = [row for row in rows if row.samples]
     parts = [_measuring([row for row in rows if not row.device], profile)] if measured else []

@@ -24,7 +24,7 @@ _OPERATION = Dimension(
 )
 _KEYED = Dimension("cipher", "Cipher", lambda r: r.keyed_label)
 _PACKET = DIMENSIONS["packet"]
-#: Below its heading, "16 B" says enough.
+#: Under the heading "Packet size", a cell needs only the size, such as "16 B".
 _PACKET_DOWN = replace(_PACKET, words=lambda r: _PACKET.text(r).removesuffix(" packets"))
 
 
@@ -36,7 +36,10 @@ def pivot_table(
     *,
     for_programs: bool = False,
 ) -> Table:
-    """For people, a cell has its interval. For programs, the bounds have columns of their own."""
+    """Tabulate the chart's numbers.
+
+    Each cell shows its interval. With `for_programs`, the bounds have columns of their own.
+    """
     metric, marks = METRICS[spec.metric], marks_of(rows, spec, profile)
     if not marks:
         raise BenchmarkError(f"No case has a figure for {metric.label.lower()}.")
@@ -71,7 +74,7 @@ def pivot_table(
 
 
 def _dimensions(rows: Sequence[CaseRow], spec: ChartSpec) -> list[Dimension]:
-    """Those that name a line, as many as tell the marks apart, and last the one across."""
+    """List the dimensions that name a line of the table, and then the one that runs across."""
     shown = [spec.axis, *filter(None, [spec.compare])]
     others = [name for name in DIMENSIONS if name not in (*shown, *OF_THE_INPUT)]
     for name in others:
@@ -114,13 +117,13 @@ def _key(mark: Mark, dimensions: Sequence[Dimension]) -> tuple[str, ...]:
 
 
 def _in_order(marks: Sequence[Mark], dimension: Dimension) -> list[str]:
-    """Numbers rise, and names keep the plan's order."""
+    """Sort the dimension's values. Numbers go in rising order, and names keep the plan's order."""
     values = {dimension.text(mark.row): dimension.value(mark.row) for mark in marks}
     return sorted(values, key=lambda text: value if isinstance(value := values[text], int) else 0)
 
 
 def _text(figure: Estimate | None, number: Callable[[float], str]) -> str:
-    """The larger half of the interval is given, so the cell errs on the wide side."""
+    """Write a figure with the larger half of its interval, so that it errs on the wide side."""
     if figure is None:
         return "–"
     value = number(figure.value)

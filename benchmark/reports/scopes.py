@@ -80,7 +80,7 @@ def caption(rows: Sequence[CaseRow]) -> str:
 
 
 def method(rows: Sequence[CaseRow], chunk_bytes: int) -> str:
-    """For the methods paragraph of one run."""
+    """Say what a pass consisted of, for the methods paragraph of one run."""
     scope = rows[0].scope
     if scope == "message":
         return f"{_METHODS[scope]}. {caption(rows)}".strip()

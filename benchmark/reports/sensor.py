@@ -42,7 +42,8 @@ class Budget:
     #: None stands for sending without encryption.
     row: CaseRow | None
     added_bytes: float
-    #: For each of `PARTS`. It is empty if the day is too short for that many packets.
+    #: The joules of each of `PARTS`. There are none if the board cannot send a day's packets in a
+    #: day.
     joules: tuple[float, ...]
     days: float | None
 
@@ -66,7 +67,7 @@ class Budget:
 
 
 def check_board(board: Profile) -> tuple[float, float, float, float]:
-    """Its clock, sleep current, transmit current and bit rate, which a sensor needs."""
+    """Return the board's clock, sleep current, transmit current and bit rate, or raise an error."""
     if board.hertz and board.sleep_amps and board.transmit_amps and board.bits_per_second:
         return board.hertz, board.sleep_amps, board.transmit_amps, board.bits_per_second
     raise BenchmarkError(
@@ -91,14 +92,14 @@ def _budget(board: Profile, row: CaseRow | None, payload: int, usage: Usage) -> 
 
 class SensorLife:
     def __init__(self, rows: Sequence[CaseRow], boards: Sequence[Profile], usage: Usage) -> None:
-        """The rows encrypt one packet on the cores of these boards."""
+        """Each of the rows must encrypt one packet on the core of one of these boards."""
         self.usage, self.boards, self.warnings = usage, boards, warnings_of(rows)
         self._rows = [row for row in rows if row.ok]
         if not self._rows:
             raise BenchmarkError(rows[0].measurement.note)
         self._skipped = [row for row in rows if row.measurement.status == "skipped"]
         self.payload = rows[0].bytes
-        #: Board by board, with the longest life first.
+        #: The budgets are sorted by board, and then with the longest life first.
         self.budgets: list[Budget] = []
         for board in boards:
             own = [row for row in self._rows if row.device and row.device.core.name == board.core]

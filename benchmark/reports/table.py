@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from benchmark.base.sizes import format_number
 
 Cell = str | int | float | None
-#: Control codes other than white space, and what stands in a name for a byte that is not UTF-8.
+#: This matches control codes other than white space, and the marks for bytes that are not UTF-8.
 _ILLEGIBLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -45,7 +45,7 @@ class Table:
     warnings: Sequence[str] = ()
     #: A table that is meant for a column of a paper has a label for LaTeX.
     label: str = ""
-    #: Its first columns, which name a line. They are repeated if it has to be folded.
+    #: The number of leading columns that name a line. A folded table repeats them.
     naming_columns: int = 0
 
     @property

@@ -59,7 +59,7 @@ class _Line:
         return None if share is None or cpu is None else cpu * (share if system else 1 - share)
 
     def hybrid_part(self, *, public_key: bool) -> float | None:
-        """In seconds."""
+        """Return the seconds that a hybrid spent on its public key, or on its symmetric cipher."""
         share, time = self.value("public-key", 0.01), self.value("time", 1e-3)
         return share and time and time * (share if public_key else 1 - share)
 
@@ -83,7 +83,10 @@ class _Line:
         return ("; " if row.composition else ", ").join(notes)
 
     def of_messages(self, value: Cell) -> Cell:
-        """A public-key cipher's tag is inside its own construction, and no part of the plan."""
+        """Keep the value only for whole messages of a symmetric cipher.
+
+        A public-key cipher's tag belongs to its own construction, so the plan does not set it.
+        """
         public_key = self.row.suite.cipher.family is Family.PUBLIC_KEY
         return value if self.row.messages and not public_key else None
 
@@ -115,26 +118,26 @@ def _spread(line: _Line) -> float | None:
 _EMULATED: list[_Field] = [
     (Column(heading, True, tip=tip), partial(_Line.count, metric=metric))
     for heading, metric, tip in (
-        ("Cycles", "pass-cycles", "Of one pass; emulated"),
-        ("Flash B", "flash", "The bytes of code and tables; emulated"),
-        ("RAM B", "ram", "The bytes of key schedule, state and stack; emulated"),
+        ("Cycles", "pass-cycles", "The emulated cycles of one pass"),
+        ("Flash B", "flash", "The bytes of code and tables on the emulated core"),
+        ("RAM B", "ram", "The bytes of key schedule, state and stack on the emulated core"),
     )
 ]
 
 
 def results_table(rows: Sequence[CaseRow], profile: Profile) -> Table:
-    """Its rows are in the order of those given."""
+    """Make the table of results for people. The rows keep the order in which they are given."""
     several_runs = DIMENSIONS["machine"].varies(rows)
     threaded = any(row.case.threads > 1 for row in rows)
     packets = any(row.case.packet_bytes for row in rows)
     hybrids = any(row.samples and row.samples[0].public_key_seconds for row in rows)
     emulated, measured = any(row.device for row in rows), not (rows and all(r.device for r in rows))
     timed = not rows or any(row.priced_by(profile) for row in rows)
-    share = Column("Public key %", True, tip="Of a hybrid's time; the rest is its symmetric cipher")
-    time = Column("Time", True, format_seconds, "Of one pass; copied in seconds")
+    share = Column("Public key %", True, tip="The public key's share of a hybrid's time")
+    time = Column("Time", True, format_seconds, "The time of one pass; copied in seconds")
     each = Column("A message", True, format_seconds, "The time of one message; copied in seconds")
     priced = describe_source(MODELLED, rows, profile)
-    speed = Column("MB/s", True, tip="With the core to itself")
+    speed = Column("MB/s", True, tip="The speed with the core to itself")
     spread = Column("± %", True, "{:.1f}".format, "Half the width of the 95% interval")
     energy = Column(
         f"µJ/B (model{borrowed(rows, profile)})", True, tip=f"Energy per byte, {priced}"
@@ -258,7 +261,7 @@ DATA_HEADINGS = Table(list(map(Column, [*_CSV, "warnings"])), ())
 
 
 def data_table(rows: Sequence[CaseRow], profile: Profile) -> Table:
-    """The CSV: one row a case. docs/file-formats.md defines the columns."""
+    """Make the CSV table, with one row for each case. docs/file-formats.md defines the columns."""
     warnings = {
         # A busy machine is no reason to doubt a count.
         (run, emulated): " ".join(warnings_of([r for r in members if r.device or not emulated]))
@@ -282,7 +285,7 @@ _DERIVED = {"throughput": "mb_per_s", "cycles": "cycles_per_byte", "energy": "mo
 
 
 def samples_table(rows: Sequence[CaseRow], profile: Profile) -> Table:
-    """One row a sample, as it was stored, and then the figures that it gives for one pass."""
+    """Make a row for each sample, with its stored fields and then its figures for one pass."""
     lines: list[list[Cell]] = []
     for row in rows:
         case = [_CSV[name](_Line(row, profile)) for name in _OF_ITS_CASE]

@@ -21,9 +21,9 @@ from energy.traces.settings import TraceSettings, suggest
 from energy.traces.table import TraceTable, cell_at
 from energy.traces.trace import Span, Trace
 
-#: Of an idle gap, the part in which the machine has wound down and not yet started again.
+#: The part of an idle gap in which the machine has wound down and not yet started again.
 _QUIET = (0.3, 0.9)
-#: With fewer samples than this in a stretch, its edges weigh more than a tenth.
+#: In a stretch with fewer samples than this, the edges make up over a tenth of the energy.
 _FEW_SAMPLES = 10
 _DECIMALS = {
     ".": "decimal points",
@@ -43,7 +43,7 @@ class MarkedWork:
 
     @classmethod
     def parse(cls, text: str, point: str = ".") -> "MarkedWork":
-        """From "AES-GCM=4KiB", or from a name alone. `point` is the user's decimal mark."""
+        """Read "AES-GCM=4KiB", or a name alone. `point` is the user's decimal mark."""
         name, given, size = (part.strip() for part in text.rpartition("="))
         if not (name if given else size):
             raise BenchmarkError(f"'{text.strip()}' needs a name: write NAME=SIZE, as in AES=4KiB.")
@@ -52,7 +52,7 @@ class MarkedWork:
 
 @dataclass(frozen=True)
 class TraceSection:
-    """A stretch of a trace: a case of a run, or else one that the marker shows."""
+    """A stretch of a trace in which a case ran, or in which the marker was high."""
 
     name: str
     span: Span
@@ -60,16 +60,16 @@ class TraceSection:
     case: Case | None = None
     bytes_per_second: float | None = None
     idle_watts: float | None = None
-    #: What the chart's legend calls it.
+    #: The section's name in the chart's legend.
     legend: str = "Marker high"
-    #: For a sum of marked stretches, how many it holds. Its span is then only a length.
+    #: The number of marked stretches, if this section is their sum. Its span is then only a length.
     summed: int = 0
     #: The part of the span in which the worker did not run.
     paused_seconds: float = 0
 
     @property
     def watts(self) -> float:
-        """While the case ran. A pause is taken to have drawn idle power."""
+        """The mean power while the case ran. A pause is taken to have drawn idle power."""
         if self.idle_watts is None:
             return self.joules / self.span.seconds
         working = self.span.seconds - self.paused_seconds
@@ -77,7 +77,7 @@ class TraceSection:
 
     @property
     def net_watts(self) -> float | None:
-        """None also where the case is lost in the noise of idle power."""
+        """The power above idle. It is None if the idle power is unknown or is no lower."""
         if self.idle_watts is None or self.watts <= self.idle_watts:
             return None
         return self.watts - self.idle_watts
@@ -186,7 +186,7 @@ class TraceFigures:
 
 
 def holds_of(results: Results) -> list[tuple[CaseRow, Hold]]:
-    """In the order in which they ran."""
+    """List the run's holds with their cases, in the order in which they ran."""
     found = [(row, hold) for row in rows_of([results]) for hold in row.measurement.readings.holds]
     return sorted(found, key=lambda pair: pair[1].stretch.start)
 
@@ -194,7 +194,7 @@ def holds_of(results: Results) -> list[tuple[CaseRow, Hold]]:
 def marked_figures(
     trace: Trace, works: Sequence[MarkedWork] = (), idle_watts: float | None = None
 ) -> TraceFigures:
-    """The stretches in which the marker is high. If there are more than `works`, those repeat."""
+    """Price the stretches in which the marker is high. `works` repeats if it is too short."""
     marks, notes = trace.marks or (), list(trace.notes)
     if not marks and (works or idle_watts is not None):
         raise BenchmarkError("The trace has no marker that rises, so it has no stretches to name.")
@@ -232,7 +232,7 @@ def marked_figures(
 
 
 def _resting_watts(trace: Trace, marks: Sequence[Span]) -> float | None:
-    """The median, so that a gap in which the radio sent does not count."""
+    """Find the idle power as the median of the gaps, so that one busy gap does not count."""
     edges = [0, *(moment for span in marks for moment in span), trace.seconds]
     gaps = [
         Span(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if end > start
@@ -304,11 +304,13 @@ def trace_figures(
 def _doubts(trace: Trace, sections: list[TraceSection], held: int) -> list[str]:
     notes = []
     if outside := held - len(sections):
-        notes.append(f"Left out, as not wholly within the trace: {plural(outside, 'case')}.")
+        notes.append(
+            f"The table leaves out {plural(outside, 'case')} that the trace cuts off or misses."
+        )
     if _has_few_samples(trace, sections):
         notes.append(f"A case has under {_FEW_SAMPLES} samples; hold each for longer.")
     if flat := sum(each.idle_watts is not None and not each.net_watts for each in sections):
-        notes.append(f"No more power than at rest in {plural(flat, 'case')}; check the alignment.")
+        notes.append(f"{plural(flat, 'case')} drew no more than idle power; check the alignment.")
     return notes
 
 

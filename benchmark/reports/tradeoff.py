@@ -20,7 +20,7 @@ from ciphers.strength import LEVELS, Flaw, Strength
 from energy import model
 from energy.profiles import Profile
 
-#: How the answer names those that the winner has not beaten, by the verdict on their ratio.
+#: The words that introduce the choices that the winner has not beaten, by the verdict on the ratio.
 _RIVALS = {"tie": "It ties with", "unclear": "This run cannot tell whether it is cheaper than"}
 _RIVALS_NAMED = 2
 
@@ -47,7 +47,7 @@ class Point:
 
 
 def pareto_front(points: Sequence[Point]) -> list[Point]:
-    """A point is on the front if nothing cheaper is at least as strong. Weakest first."""
+    """List the front, weakest first. A point is on it if nothing cheaper is at least as strong."""
     front: list[Point] = []
     for point in sorted(points, key=lambda each: (-each.bits, each.energy.value)):
         if point.bits and (not front or point.energy.value < front[-1].energy.value):
@@ -109,7 +109,7 @@ class TradeOff:
 
     @property
     def cycles(self) -> str:
-        """Whose cycles are priced, unless this computer's own constants price its own."""
+        """Whose cycles are priced. It is empty if this computer's profile prices its own cycles."""
         if device := self.points[0].row.device:
             return f"emulated {device.label} cycles"
         return model.BORROWED if self.metric.modelled and self._profile.borrows_cycles else ""
@@ -120,7 +120,7 @@ class TradeOff:
 
     @property
     def heading(self) -> str:
-        """For the energy's axis."""
+        """The heading of the energy axis."""
         rows = [point.row for point in self.points]
         cycles = borrowed(rows, self._profile) if self.metric.modelled else ""
         return f"{self.metric.label} ({self.metric.unit}{cycles})"
@@ -180,7 +180,7 @@ class TradeOff:
         )
 
     def table(self) -> Table:
-        """Cheapest first."""
+        """Tabulate the choices, cheapest first."""
         kind = "model" if self.metric.modelled else "measured"
         kind += f", {self.cycles}" if self.cycles else ""
         columns = [

@@ -14,7 +14,7 @@ class Dimension:
     name: str
     label: str
     value: Callable[[CaseRow], str | int]
-    #: How people see the value, if not as it is.
+    #: How the value is shown to people. With None, it is shown as it is.
     words: Callable[[CaseRow], str] | None = None
 
     def text(self, row: CaseRow) -> str:

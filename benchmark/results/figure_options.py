@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 FONTS = {"sans": "Sans serif", "serif": "Serif"}
-#: In points. Publishers ask that no text in a figure be smaller than the first.
+#: The least and the greatest font size, in points. Publishers ask for no text under 7 points.
 FONT_SIZES = (7, 24)
-#: In millimetres, for both the width and the height.
+#: The least and the greatest width or height, in millimetres.
 SIDES = (50, 600)
 
 
@@ -14,7 +14,7 @@ class FigureOptions:
     """Each field is an option of `cipherbench export`. None leaves the choice to the program."""
 
     page: str = "page"
-    #: In millimetres.
+    #: The width and the height are in millimetres.
     width: float | None = None
     height: float | None = None
     dpi: int | None = None

@@ -19,7 +19,7 @@ class Machine(msgspec.Struct, frozen=True):
     memory_bytes: int
     system: str
     architecture: str
-    #: Of CipherBench, Python, and the library behind each implementation.
+    #: The versions of CipherBench, of Python, and of the library behind each implementation.
     versions: dict[str, str]
 
     @property

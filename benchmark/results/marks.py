@@ -1,4 +1,4 @@
-"""From rows and a chart spec to marks. Only inputs are ever summarised, and a mark says how."""
+"""Turning rows into the marks of a chart. A mark may combine several inputs, and nothing else."""
 
 import statistics
 from collections.abc import Sequence
@@ -25,7 +25,7 @@ _OF_THE_CASE = ("cipher", "key", "mode", "implementation", "threads", "packet", 
 @dataclass(frozen=True)
 class ChartSpec:
     metric: str = "throughput"
-    #: Dimensions: what the marks are grouped by, and what is compared within each group.
+    #: The marks are grouped by the dimension `axis`, and differ in `compare` within each group.
     axis: str = "cipher"
     compare: str | None = None
     #: A cipher that every figure is divided by.
@@ -78,9 +78,9 @@ class Mark:
     """One case on one or several inputs."""
 
     rows: tuple[CaseRow, ...]
-    #: In the metric's unit, or relative to the baseline.
+    #: The figure is in the metric's unit, or is relative to the baseline.
     estimate: Estimate
-    #: What it shares with the same mark in the other operations' panels.
+    #: The values that this mark shares with its counterparts in the other operations' panels.
     identity: tuple[object, ...]
     #: A row of the mark that a relative figure was divided by.
     base: CaseRow | None = None
@@ -98,7 +98,10 @@ class Mark:
 def _combined(
     metric: Metric, summary: str, parts: Sequence[Estimate], rows: Sequence[CaseRow]
 ) -> Estimate:
-    """The bounds are combined like the figures, which errs on the wide side."""
+    """Combine the figures of several inputs.
+
+    The bounds are combined in the same way as the figures, which errs on the wide side.
+    """
 
     def combine(values: Sequence[float]) -> float:
         return metric.total(values, rows) if summary == "total" else statistics.fmean(values)
@@ -132,7 +135,7 @@ def ratio(
     summary: str,
     profile: Profile,
 ) -> Estimate | None:
-    """One case's summary over another's: paired, on the inputs that they share, if they do."""
+    """Divide one case's summary by another's. If they share inputs, only those are compared."""
     summary = "mean" if summary == "mean-sd" else summary
     below = {row.input.label: row for row in bottom}
     pairs = [(row, below[row.input.label]) for row in top if row.input.label in below]
@@ -156,7 +159,7 @@ def kept_apart(spec: ChartSpec) -> list[str]:
 
 
 def marks_of(rows: Sequence[CaseRow], spec: ChartSpec, profile: Profile) -> list[Mark]:
-    """In the order of the rows. Cases that were not measured have no mark."""
+    """Make the chart's marks, in the order of the rows. A case that was not measured has none."""
     values = [DIMENSIONS[name].value for name in kept_apart(spec)]
     wanted = spec.operations or OPERATIONS
     grouped: dict[tuple[tuple[object, ...], str], list[CaseRow]] = {}
@@ -174,7 +177,7 @@ def marks_of(rows: Sequence[CaseRow], spec: ChartSpec, profile: Profile) -> list
 
 
 def _relative(marks: Sequence[Mark], spec: ChartSpec, profile: Profile) -> list[Mark]:
-    """Each mark over the baseline cipher's most similar one, on the same device and inputs."""
+    """Divide each mark by the baseline cipher's most similar mark on the same device and inputs."""
 
     def setting(mark: Mark) -> tuple[object, ...]:
         case = mark.row.case
@@ -195,7 +198,10 @@ def _relative(marks: Sequence[Mark], spec: ChartSpec, profile: Profile) -> list[
 
 
 def _base_of(mark: Mark, bases: Sequence[Mark]) -> Mark | None:
-    """The first key size, so that all of a cipher's sizes are divided by the same figure."""
+    """Pick the base that is most like the mark.
+
+    Among equals the first key size wins, so all of a cipher's sizes are divided by one figure.
+    """
 
     def likeness(base: Mark) -> list[bool]:
         names = ("mode", "threads", "implementation")
@@ -205,7 +211,7 @@ def _base_of(mark: Mark, bases: Sequence[Mark]) -> Mark | None:
 
 
 Scale = Literal["linear", "log"]
-#: Past this span the shortest bar would be a sliver.
+#: Past this ratio of the largest value to the smallest, the shortest bar would be a sliver.
 _LOG_FROM = 40
 
 

@@ -13,7 +13,7 @@ def windows_of(row: CaseRow) -> tuple[Window, ...]:
 
 
 def joules(row: CaseRow, *, net: bool) -> list[float]:
-    """For each window. No net figure is given if any is lost in the noise of idle power."""
+    """List the joules of each window. List none if any is lost in the noise of idle power."""
     found = [window.net_joules if net else window.gross_joules for window in windows_of(row)]
     return found if all(each > 0 for each in found) else []
 
@@ -34,14 +34,14 @@ def idle_watts(row: CaseRow) -> float | None:
 
 
 def battery_percent(row: CaseRow) -> float | None:
-    """What a pass used in a drain test, net of idle; None if that is lost in the noise."""
+    """Return the percent that a pass used, net of idle, or None if that is lost in the noise."""
     drains = row.measurement.readings.drains if row.ok else ()
     net = sum(each.percent - each.idle_percent for each in drains)
     return net / sum(each.stretch.passes for each in drains) if net > 0 else None
 
 
 def source(rows: Sequence[CaseRow]) -> str:
-    """Such as "measured (RAPL, processor package)"; empty if no row has a reading."""
+    """Name the meter, as in "measured (RAPL, processor package)". Without a reading, return ""."""
     names = dict.fromkeys(row.results.plan.metering.meter or "" for row in rows if windows_of(row))
     labels = "; ".join(METERS[name].label if name in METERS else name for name in names)
     return f"measured ({labels})" if labels else ""

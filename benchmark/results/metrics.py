@@ -1,4 +1,4 @@
-"""The quantities that can be charted. One added here appears in the window and in `export`."""
+"""The quantities that can be charted. A metric added here appears in the window and in `export`."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ class Metric:
     name: str
     label: str
     unit: str
-    #: One value for each sample; none if the metric does not apply to the case.
+    #: Gives one value for each sample, or no values if the metric does not apply to the case.
     values: Callable[[CaseRow, Profile], Sequence[float]]
     #: The figure for several inputs taken as one, and how a caption names it.
     total: Total
@@ -52,11 +52,11 @@ class Metric:
     best: str
     higher_is_better: bool = False
     modelled: bool = False
-    #: Whether its values are of a meter's windows, and not of the samples.
+    #: Whether the values come from a meter's windows, and not from the samples.
     metered: bool = False
-    #: For a caption, if its figure does not come from samples.
+    #: A caption's sentence on how the figure was obtained, if it does not come from samples.
     method: str = ""
-    #: Why it cannot rank ciphers, if it cannot. This is said in place of a finding.
+    #: Why the metric cannot rank ciphers, if it cannot. This sentence replaces the finding.
     no_ranking: str = ""
     #: Whether the window has a tab for it.
     offered: bool = True
@@ -67,7 +67,7 @@ class Metric:
 
     @property
     def per_pass(self) -> bool:
-        """Whether it grows with the input."""
+        """Whether the figure grows with the input's size."""
         return self.total is _sum
 
     @property
@@ -93,7 +93,7 @@ class Metric:
         return figure.value * factor if (figure := self.of(row, profile)) else None
 
     def ratio(self, top: CaseRow, bottom: CaseRow, profile: Profile) -> Estimate | None:
-        """Two cases that were measured in the same rounds share their drift, which cancels."""
+        """Divide one case's figure by another's. If they shared their rounds, drift cancels."""
         tops, bottoms = self.values(top, profile), self.values(bottom, profile)
         if not tops or not bottoms:
             return None
@@ -338,7 +338,7 @@ METRICS = {
 
 #: The two sources of energy per byte. A view shows one or the other, never both as one series.
 MODELLED, MEASURED = "energy", "metered"
-#: By the name of the metric.
+#: The label of each source, by the name of its metric.
 SOURCES = {MODELLED: "Modelled", MEASURED: "Measured by a meter"}
 NO_INPUT = "These results hold no case that took an input."
 NOT_METERED = "These results were not measured with a meter."
@@ -351,7 +351,7 @@ def why_no_energy(rows: Sequence[CaseRow]) -> str:
 
 
 def borrowed(rows: Sequence[CaseRow], profile: Profile) -> str:
-    """To append to the heading of a modelled figure, if it prices another device's cycles."""
+    """Give the words to add to a heading if the profile prices another device's cycles."""
     if not profile.borrows_cycles or all(row.device for row in rows):
         return ""
     return f", {model.BORROWED}" + " unless emulated" * any(row.device for row in rows)

@@ -17,7 +17,7 @@ def shortened(text: str, most: int = _LONGEST_PART) -> str:
 
 class CaseNamer:
     def __init__(self, rows: Sequence[CaseRow], shown: Sequence[str | None] = ()) -> None:
-        """`shown` are the chart's axis and comparison; inputs are named only if they are there."""
+        """`shown` holds the chart's axis and comparison. Inputs are named only if it has them."""
         asked = [name for name in OF_THE_INPUT if name in shown]
         if "input" in asked and "kind" in asked:
             asked.remove("kind")
@@ -30,7 +30,7 @@ class CaseNamer:
         self._first, self._axis = rows[0], next(iter(shown), None)
 
     def name(self, row: CaseRow, leave_out: Sequence[str | None] = ()) -> str:
-        """Without the implementation."""
+        """Name the case, without its implementation."""
         parts = {n: DIMENSIONS[n].text(row) for n in self._varying if n not in leave_out}
         if "cipher" not in leave_out and "key" in leave_out:
             parts = {"cipher": DIMENSIONS["cipher"].text(row), **parts}
@@ -60,13 +60,13 @@ class CaseNamer:
 
 
 def suite_name(row: CaseRow) -> str:
-    """Such as "AES-128-CBC", with the threads if there are several."""
+    """Name the suite, as in "AES-128-CBC", and add the number of threads if there are several."""
     name, threads = row.suite.label, row.case.threads
     return name if threads == 1 else f"{name}, {threads} threads"
 
 
 def case_names(rows: Sequence[CaseRow]) -> list[str]:
-    """Such as "AES-128-CBC (openssl), encrypt"; with all else in which they differ."""
+    """Name each case, as in "AES-128-CBC (openssl), encrypt", with whatever else sets it apart."""
     varying = [DIMENSIONS[name] for name in ("input", "packet", "device", "machine")]
     varying = [dimension for dimension in varying if dimension.varies(rows)]
     if rows and rows[0].device and DIMENSIONS["device"] not in varying:

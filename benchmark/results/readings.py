@@ -32,7 +32,7 @@ class Window(msgspec.Struct, frozen=True):
     round: int
     stretch: Stretch
     joules: Positive
-    #: From the last idle window before it.
+    #: The power in the last idle window before this one.
     idle_watts: Amount
 
     @property
@@ -41,12 +41,12 @@ class Window(msgspec.Struct, frozen=True):
 
     @property
     def gross_joules(self) -> float:
-        """Without the idle power of any time in which the worker did not run."""
+        """The meter's joules, less the idle energy of any time in which the worker did not run."""
         return self.joules - self.idle_watts * (self.stretch.seconds - self.stretch.working_seconds)
 
 
 class Hold(msgspec.Struct, frozen=True):
-    """A stretch for an external meter to see, after so many seconds at rest."""
+    """A stretch for an external meter to see, which came after `rested` seconds at rest."""
 
     stretch: Stretch
     rested: Positive
@@ -69,7 +69,8 @@ class Readings(msgspec.Struct, frozen=True, omit_defaults=True):
     windows: tuple[Window, ...] = ()
     holds: tuple[Hold, ...] = ()
     drains: tuple[Drain, ...] = ()
-    #: Why some that the plan asked for are missing. The case's times are good all the same.
+    #: Why some of the readings that the plan asked for are missing. The case's times are still
+    #: good.
     problem: str = ""
 
     def __add__(self, later: "Readings") -> "Readings":

@@ -31,7 +31,7 @@ VERSION = 2
 _BUSY_SHARE_OF_CORES = 0.3
 _MOST = 10**18
 LONGEST_NAME = 80
-#: Those that every system can turn into local time.
+#: The years that every system can turn into local time.
 _YEARS = range(1970, 3000)
 
 Cache = Literal["processor", "file system"]
@@ -45,7 +45,7 @@ AtLeastOne = Annotated[int, msgspec.Meta(ge=1, le=_MOST)]
 
 
 class Sample(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """Times are totals over the sample's passes."""
+    """One timing of a case. Its times are totals over all of its passes."""
 
     repeat: Count
     round: Count
@@ -58,7 +58,7 @@ class Sample(msgspec.Struct, frozen=True, array_like=True, gc=False):
     system_seconds: Amount
     #: The core clock, measured next to the sample.
     hertz: Positive
-    #: From a hardware counter, where there is one.
+    #: The cycles from a hardware counter, if the machine has one.
     cycles: Positive | None
     #: The part of `charged_seconds` that a hybrid spent on wrapping or unwrapping its key.
     public_key_seconds: Positive | None = None
@@ -123,7 +123,7 @@ class Conditions(msgspec.Struct, frozen=True, omit_defaults=True):
     key_source: str
     #: The logical cores that the worker was allowed. Version 1 recorded nothing from here on.
     allowed_cores: tuple[Count, ...] = ()
-    #: Those among them that it kept to, on a processor with several kinds of core.
+    #: The allowed cores that the worker kept to, on a processor with several kinds of core.
     performance_cores: tuple[Count, ...] = ()
     #: The cache that held the data while it was timed.
     cache: Cache | None = None
@@ -168,7 +168,7 @@ class Overview(msgspec.Struct, frozen=True, kw_only=True):
     machine: Machine
     #: What the user calls the run.
     name: str | msgspec.UnsetType = msgspec.UNSET
-    #: By the cipher's name.
+    #: What is known of each plug-in, by the name of its cipher.
     plugins: dict[str, PluginCipher] | msgspec.UnsetType = msgspec.UNSET
 
     def __post_init__(self) -> None:
@@ -200,14 +200,15 @@ class Overview(msgspec.Struct, frozen=True, kw_only=True):
                 return BlockCipher(**facts, label=own.label, block_bytes=own.block_bytes)
             mode = own_mode(*own.authenticated) if own.authenticated else NO_MODE
             return StreamCipher(**facts, label=own.label, modes=(mode,))
-        # An older file knows a plug-in only by its version, and a cipher may since have its name.
+        # An older file records a plug-in only among its versions, and a built-in cipher may since
+        # have been given the same name.
         if name in BUILT_IN and adapter_name(name) not in self.machine.versions:
             return BUILT_IN[name]
         return Cipher(**facts, label=name, modes=())
 
 
 def mode_named(name: str) -> Mode:
-    """Results may name a mode that this program lacks."""
+    """Return the mode of that name, or a stand-in if this release does not have it."""
     return MODES.get(name) or (replace(NO_MODE, name=name, label=name) if name else NO_MODE)
 
 

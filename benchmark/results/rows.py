@@ -32,7 +32,7 @@ _STEPS = 20
 #: The system's count of other programs' use of the cores is good to about this much of a core.
 _LOAD_NOISE = 0.3
 ASSUMED_CPU = "CPU time is assumed to be wall time × threads"
-#: Asked only for what they declare, and never run.
+#: These adapters are only asked what they declare, and are never run.
 BUILT_IN_ADAPTERS = Catalogue.built_in(None).adapters
 
 
@@ -67,12 +67,12 @@ class CaseRow:
         return f"{self.device.label} (emulated)" if self.device else THIS_COMPUTER.label
 
     def priced_by(self, profile: Profile) -> Profile | None:
-        """The constants for its energy. A board has its own, and a bare core has none."""
+        """Return the case's profile. A board has its own, and a bare core has none."""
         return self.device.board if self.device else profile
 
     @property
     def clocks(self) -> list[float]:
-        """In hertz, for each sample."""
+        """The core clock of each sample, in hertz."""
         return [sample.hertz for sample in self.samples]
 
     @property
@@ -81,13 +81,13 @@ class CaseRow:
 
     @cached_property
     def messages(self) -> int:
-        """The whole messages in a pass. The other scopes have none."""
+        """The number of whole messages in a pass. It is 0 outside the scope `message`."""
         whole = self.scope == "message" and self.bytes
         return Cut.of(self.bytes, self.case.packet_bytes).messages if whole else 0
 
     @property
     def keyed_label(self) -> str:
-        """Such as "3DES-168"."""
+        """The cipher with its key size, such as "3DES-168"."""
         return self.suite.cipher.keyed_label(self.case.key_bits)
 
     @cached_property
@@ -111,7 +111,7 @@ class CaseRow:
 
     @property
     def bytes(self) -> int:
-        """What a pass works through; nothing in making a key or a context."""
+        """The bytes that a pass works through. Making a key or a context has none."""
         return self.input.size if self.case.operation in ("encrypt", "decrypt") else 0
 
     @cached_property
@@ -124,9 +124,10 @@ class CaseRow:
 
     @cached_property
     def fast_ends(self) -> dict[int, FastEnd]:
-        """By repeat. None where figures are medians: in version 1, and in the search for a key.
+        """The fast end of each repeat. It is empty for a case whose figures are medians.
 
-        That search takes a random time, so its fastest samples are luck.
+        Results of version 1 use medians. So does the search for a key, because it takes a random
+        time and its fastest samples are only luck.
         """
         if self.case.operation == "keygen" or not all(s.own_seconds for s in self.samples):
             return {}
@@ -158,7 +159,7 @@ class CaseRow:
     def ratio(
         self, values: Sequence[float], other: "CaseRow", others: Sequence[float]
     ) -> Estimate | None:
-        """This row's fast end over that of a row which shared its rounds, repeat by repeat."""
+        """Divide this row's fast end by that of a row in the same rounds, repeat by repeat."""
         if (len(values), len(others)) != (len(self.samples), len(other.samples)):
             return None
         ends = other.fast_ends
@@ -190,7 +191,11 @@ class CaseRow:
 
     @cached_property
     def _spent_seconds(self) -> list[float]:
-        """Where the clock is too coarse for a sample, its wall time × the load of all of them."""
+        """The CPU time of a pass, for each sample.
+
+        If the CPU-time clock is too coarse for one sample, this is the sample's wall time × the
+        load of all the samples.
+        """
         samples, conditions = self.samples, self.results.conditions
         # A long input is timed in parts, and each part is subject to the step.
         parts = -(-self.bytes // conditions.chunk_bytes) if conditions else 1
@@ -203,7 +208,10 @@ class CaseRow:
 
     @cached_property
     def cpu_seconds(self) -> list[float]:
-        """A disturbance costs CPU time too, so it is held to what the sample's own time allows."""
+        """The CPU time of a pass with the core to itself, for each sample.
+
+        A disturbance adds CPU time too, so the time is limited by the sample's own seconds.
+        """
         found = []
         each = zip(self.samples, self._spent_seconds, self.seconds, self.running, strict=True)
         for sample, spent, own, running in each:
@@ -213,7 +221,10 @@ class CaseRow:
 
     @cached_property
     def cycles(self) -> list[float]:
-        """Counted cycles lose the same share to disturbances as the CPU time does."""
+        """The cycles of a pass, for each sample.
+
+        Counted cycles are reduced by the same share as the CPU time, to take out disturbances.
+        """
         return [
             s.cycles / s.passes * (min(1, cpu / spent) if spent else 1)
             if s.cycles
@@ -225,7 +236,7 @@ class CaseRow:
 
     @cached_property
     def load(self) -> list[float]:
-        """Busy cores."""
+        """The number of busy cores, for each sample."""
         return [cpu / wall for cpu, wall in zip(self.cpu_seconds, self.seconds, strict=True)]
 
     @property
@@ -243,7 +254,7 @@ class CaseRow:
 
 
 class EmulatedRow(CaseRow):
-    """It has one exact count in place of samples, and a time only if its device has a clock."""
+    """An emulated case. It has one exact count, and has a time only if its device has a clock."""
 
     device: Device
 

@@ -8,16 +8,17 @@ from typing import Literal, NamedTuple
 
 from benchmark.base.sizes import format_number
 
-#: A difference counts only if its interval lies wholly beyond this, and a tie only if within.
+#: A difference counts only if its interval lies wholly beyond this margin. A tie counts only if its
+#: interval lies wholly within it.
 TIE_MARGIN = 0.02
-#: Fewer samples cannot enclose a median with 95%.
+#: Fewer samples than this cannot enclose a median with 95% confidence.
 LEAST_FOR_AN_INTERVAL = 6
 #: The 97.5% points of Student's t, for 1 to 9 degrees of freedom.
 _STUDENT = (12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262)
 _OUTLIER_Z = 3.5
-#: What no run can see of itself: how far the machine moves from one minute to the next.
+#: How far the machine's speed moves from one minute to the next. A single run cannot see this.
 UNSEEN = 0.02
-#: The same for a ratio of cases that shared their rounds, in which most of that cancels.
+#: The same allowance for a ratio of cases that shared their rounds, where most drift cancels.
 UNSEEN_IN_A_RATIO = 0.01
 #: Busy programs share the caches, and may share the core, in a way that slows every slice alike.
 UNSEEN_WHEN_BUSY = 0.08
@@ -49,13 +50,13 @@ class Estimate(NamedTuple):
         return type(self)(self.value * factor, *(bound * factor for bound in self.bounds or ()))
 
     def at_least(self, reach: float) -> "Estimate":
-        """With an interval that reaches this share of the figure, or more, to either side."""
+        """Widen the interval until it reaches this share of the figure to either side."""
         low, high = self.bounds or (self.value, self.value)
         factor = 1 + reach
         return Estimate(self.value, min(low, self.value / factor), max(high, self.value * factor))
 
     def text(self, unit: str = "", number: Callable[[float], str] = format_number) -> str:
-        """Such as "3.21× (3.10–3.33)"."""
+        """Write the figure with its interval, such as "3.21× (3.10–3.33)"."""
         interval = "–".join(map(number, self.bounds or ()))
         return number(self.value) + unit + (f" ({interval})" if interval else "")
 
@@ -86,13 +87,13 @@ def _rank(count: int) -> int:
 
 
 def _middle(ordered: Sequence[float]) -> float:
-    # The geometric mean of two middles makes the median of speeds that of times, inverted.
+    # With the geometric mean of the two middle values, the median speed is 1 ÷ the median time.
     half = len(ordered) // 2
     return ordered[half] if len(ordered) % 2 else math.sqrt(ordered[half - 1] * ordered[half])
 
 
 def median(values: Sequence[float]) -> Estimate:
-    """With the interval from order statistics, which assumes no distribution."""
+    """Find the median. Its interval comes from order statistics, which assume no distribution."""
     ordered = sorted(values)
     if rank := _rank(len(ordered)):
         return Estimate(_middle(ordered), ordered[rank - 1], ordered[-rank])
@@ -119,7 +120,7 @@ def between_repeats(medians: Sequence[float]) -> Estimate:
 
 
 def estimate(values: Sequence[float], repeats: Sequence[int]) -> Estimate:
-    """The interval is between the repeats if there are several, and otherwise within the one."""
+    """Find the median. With several repeats its interval is between them, and else within one."""
     if repeats[0] == repeats[-1]:
         return median(values)
     by_repeat: dict[int, list[float]] = {}
@@ -179,7 +180,7 @@ def mean_and_deviation(values: Sequence[float]) -> Estimate:
 
 
 def unpaired_ratio(top: Estimate, bottom: Estimate) -> Estimate:
-    """For figures from different rounds: the widest that their two intervals allow."""
+    """Divide figures from different rounds. The interval is the widest that theirs allow."""
     value = top.value / bottom.value
     if top.bounds and bottom.bounds and bottom.bounds[0] > 0:
         return Estimate(value, top.bounds[0] / bottom.bounds[1], top.bounds[1] / bottom.bounds[0])
@@ -187,7 +188,7 @@ def unpaired_ratio(top: Estimate, bottom: Estimate) -> Estimate:
 
 
 def verdict(ratio: Estimate) -> Literal["higher", "lower", "tie", "unclear"]:
-    """A difference needs its whole interval beyond the margin, and a tie needs it inside."""
+    """Judge a ratio. A difference has its whole interval beyond the margin, and a tie inside it."""
     if bounds := ratio.reach:
         if bounds[0] > 1 + TIE_MARGIN:
             return "higher"
@@ -199,7 +200,7 @@ def verdict(ratio: Estimate) -> Literal["higher", "lower", "tie", "unclear"]:
 
 
 def outliers(values: Sequence[float]) -> int:
-    """How many lie far from the median, by the modified z-score, and beyond the tie margin."""
+    """Count the values that lie beyond the tie margin and are outliers by the modified z-score."""
     centre = _middle(sorted(values))
     distances = sorted([abs(each - centre) for each in values])
     limit = max(_OUTLIER_Z * distances[len(values) // 2] / 0.6745, TIE_MARGIN * centre)

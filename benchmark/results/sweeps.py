@@ -30,7 +30,7 @@ class Fit:
 
 
 def fit_line(sizes: Sequence[float], seconds: Sequence[float]) -> tuple[float, float]:
-    """Least squares of the relative errors, or the largest size alone would decide the line."""
+    """Fit a line by least squares. Errors are relative, or the largest size would decide it."""
     import numpy as np  # It is slow to load, and most results have no sweep.
 
     def weighted(*powers: int) -> list[float]:
@@ -51,7 +51,7 @@ def fit_sweeps(rows: Sequence[CaseRow]) -> list[Fit]:
             sweeps.setdefault(key, []).append(row)
     fits = []
     for members in sweeps.values():
-        # A call takes one message, or where there are none the whole input.
+        # A call takes one message. In a scope without messages, it takes the whole input.
         calls = [row.messages or 1 for row in members]
         sizes = [row.bytes / count for row, count in zip(members, calls, strict=True)]
         if len(set(sizes)) >= _LEAST_SIZES and max(sizes) >= _LEAST_SPAN * min(sizes):

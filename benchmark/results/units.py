@@ -20,7 +20,7 @@ def _prefixed(base: str, prefixes: str) -> dict[str, float]:
     return {f"{prefix}{base}".strip(): 10.0 ** powers[prefix] for prefix in prefixes}
 
 
-#: Each gives the sizes of units that can be converted into each other, smallest first.
+#: Each ladder gives the sizes of units that can be converted into each other, smallest first.
 _LADDERS = (
     _prefixed("s", "nµm "),
     _prefixed("J", "pnµm "),
@@ -37,7 +37,7 @@ _ON_REQUEST = {
 }
 #: Papers on the energy of ciphers use this unit, so it stays whatever the values are.
 _CUSTOMARY = "µJ/byte"
-#: Between these, values are easy to read as they are.
+#: Values in this range are easy to read without another unit.
 _READABLE = (0.1, 100_000)
 
 
@@ -73,7 +73,7 @@ def choose_unit(metric: Metric, values: Iterable[float], asked: str | None = Non
     if _READABLE[0] <= least and most < _READABLE[1]:
         return units[metric.unit]
     ladder = [units[name] for name in _ladder(metric)]
-    # The middle of the values comes to 1 or more, and the least keeps clear of many zeros.
+    # Pick the largest unit in which the middle value is 1 or more, and the least is 0.01 or more.
     floor = min(math.sqrt(least * most), 100 * least)
     return next((unit for unit in reversed(ladder) if floor * unit.factor >= 1), ladder[0])
 

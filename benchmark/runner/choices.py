@@ -26,7 +26,7 @@ class Choices:
         sizes = [cut.size for cut in cuts_of(plan)] if plan.scope == "message" else []
         setting = this_machine(catalogue), sizes, plan.aad_bytes, plan.tag_bytes
         trials = contenders(plan, catalogue) if FASTEST in plan.implementations else {}
-        #: For each trial that the plan leaves open: a digest of all that decides it.
+        #: For each trial that the plan leaves open, a digest of everything that decides the trial.
         self._digests = {
             key: _digest(setting, suite.label, [each.name for each in able])
             for key, (suite, able) in trials.items()

@@ -38,7 +38,8 @@ def remembered_hertz(folders: Folders) -> float:
 def clock_for(profile: Profile, folders: Folders) -> float | None:
     """Return the core clock for the energy model, or None. The first call may be slow."""
     if profile.hertz is None:
-        # Cycles are CPU time × the clock, which this profile divides by again: any will do.
+        # Cycles are CPU time × the clock, and this profile divides by the clock, so any value will
+        # do.
         return 1.0
     try:
         return remembered_hertz(folders)

@@ -45,7 +45,7 @@ def _for_powershell(word: str) -> str:
 def run_words(
     plan: Plan, paths: Paths, folders: Folders, catalogue: Catalogue, profile: Profile
 ) -> list[str]:
-    """The words of `cipherbench run`. A plan that options cannot spell is saved, and named."""
+    """Spell the plan as `cipherbench run`. If options cannot, save it and name the file."""
     store = ProfileStore(folders)
     inputs = _input_words(plan.inputs, paths)
     if inputs is None or _needs_a_file(plan, store, catalogue):
@@ -93,7 +93,7 @@ def _given(options: Mapping[str, object]) -> list[str]:
 
 
 def _profile_words(profile: Profile, default: Profile, store: ProfileStore) -> list[str]:
-    """The options that choose the profile, in a command that would else use the default."""
+    """List the options that choose the profile, in a command that would otherwise use `default`."""
     if profile == default:
         return []
     if store.profiles.get(profile.name) == profile:
@@ -121,7 +121,7 @@ def _needs_a_file(plan: Plan, store: ProfileStore, catalogue: Catalogue) -> bool
 
 
 def _keep(plan: Plan, paths: Paths, folders: Folders) -> Path:
-    """The file is named after its content, so a command that was copied earlier keeps its plan."""
+    """Save the plan under a digest of its content, so that an earlier command keeps its plan."""
     digest = hashlib.sha256(msgspec.json.encode(plan)).hexdigest()[:12]
     path = folders.data / "plans" / f"{digest}.json"
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -135,7 +135,10 @@ def _listed(values: Iterable[object]) -> str:
 
 
 def _input_words(inputs: Sequence[Input], paths: Paths) -> list[str] | None:
-    """None unless they come as `run` makes them: the files, and then each kind in each size."""
+    """Spell the inputs as options, or return None if `run` would not make them in this order.
+
+    `run` lists the files first, and then each kind of sample in each size.
+    """
     files = [item for item in inputs if item.origin == "file"]
     kinds = dict.fromkeys(item.kind for item in inputs if item.origin != "file")
     sizes = dict.fromkeys(item.size for item in inputs if item.origin == "sized")

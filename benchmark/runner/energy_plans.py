@@ -42,7 +42,7 @@ def tradeoff_plan(catalogue: Catalogue) -> Plan:
     return Plan((sample_input("picture"),), tuple(ciphers), names, sizes)
 
 
-#: The sensor that is shown first: one short reading a second, from a coin cell.
+#: The default sensor sends one short reading a second, and runs on a coin cell.
 SENSOR_BOARD, SENSOR_PACKET, SENSOR_USAGE = "nrf52832", 32, Usage(3600, 225)
 #: The sets of ciphers to choose from, each with its label, ciphers and modes. The first is sound.
 SENSOR_CIPHERS: dict[str, tuple[str, tuple[str, ...], tuple[str, ...] | None]] = {
@@ -57,7 +57,7 @@ SENSOR_CIPHERS: dict[str, tuple[str, tuple[str, ...], tuple[str, ...] | None]] =
 
 
 def sensor_plan(boards: Sequence[Profile], packet_bytes: int, ciphers: str = "tagged") -> Plan:
-    """Encrypting one packet on the cores of these boards."""
+    """Plan the encryption of one packet on the cores of these boards."""
     _, names, modes = SENSOR_CIPHERS[ciphers]
     cores = tuple(dict.fromkeys(board.core for board in boards if board.core))
     return Plan((sized_input(packet_bytes),), names, modes, operations=("encrypt",), devices=cores)
@@ -87,7 +87,8 @@ def one_case(row: CaseRow, metering: Metering) -> Plan:
     )
 
 
-#: Hardware rounds, table look-ups, and arithmetic: three kinds of work, which draw differently.
+#: These ciphers use hardware rounds, table look-ups and arithmetic, which each draw different
+#: power.
 _CALIBRATING_CIPHERS = ("aes", "des", "rc6")
 
 

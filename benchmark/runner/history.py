@@ -29,7 +29,7 @@ def new_path(folders: Folders, started: datetime) -> Path:
 
 
 def path_of(folders: Folders, run: Overview) -> Path | None:
-    """None if the run was made elsewhere, or has been deleted."""
+    """Find the run's file in the history. Return None if it was made elsewhere or was deleted."""
     return next(folders.history.glob(f"{stamp(run.started)}-*.json"), None)
 
 

@@ -26,7 +26,7 @@ class FigureSettings(msgspec.Struct, frozen=True):
     """All that it takes to draw a figure again from its results."""
 
     spec: ChartSpec
-    #: The filter.
+    #: The filter's words, as `export --only` takes them.
     only: str
     options: FigureOptions
     profile: Profile
@@ -45,14 +45,14 @@ class FigureSettings(msgspec.Struct, frozen=True):
 class KeptFigures(msgspec.Struct, frozen=True):
     #: The chart as the user left it.
     last: FigureSettings | None = None
-    #: By the name of the file, with the latest export last.
+    #: The settings of each exported figure by its file's name, with the latest export last.
     exported: dict[str, FigureSettings] = {}
     format: str = format_name("figures")
     version: int = VERSION
 
 
 def path_for(folders: Folders, runs: Sequence[Overview]) -> Path:
-    """Every copy of a results file leads to the same place."""
+    """Name the file for these runs' settings. Every copy of a results file gets the same name."""
     digest = hashlib.sha256(
         repr([(history.stamp(r.started), r.machine.label) for r in runs]).encode()
     )
@@ -60,7 +60,7 @@ def path_for(folders: Folders, runs: Sequence[Overview]) -> Path:
 
 
 def load(path: Path) -> KeptFigures:
-    """Settings that cannot be read must not keep the results from opening."""
+    """Read the settings. Return none if they are damaged, so that the results still open."""
     with contextlib.suppress(*USER_ERRORS):
         return read_document(path, "figures", VERSION, KeptFigures)
     return KeptFigures()

@@ -10,7 +10,7 @@ from benchmark.plan.definition import Plan
 from benchmark.plan.forecast import emulation_seconds, group_seconds, metering_seconds
 from benchmark.worker.protocol import Working
 
-#: The forecast counts as much as this many seconds of watching the run's real pace.
+#: The forecast has as much weight as this many seconds of the run's real pace.
 _TRUST_SECONDS = 1.0
 
 

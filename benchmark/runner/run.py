@@ -82,7 +82,7 @@ class Run:
         self._published = self._saved = 0.0
         self._save_is_due = self._unpublished = False
         self.progress = Progress()
-        #: What has been measured so far; a new object whenever there is more.
+        #: The results so far. A new object replaces this one whenever more has been measured.
         self.results: Results | None = None
         self.history_path: Path | None = None
         #: Why a copy of the results could not be written.
@@ -124,10 +124,7 @@ class Run:
         return results
 
     def _work(self, repeat: int, shift: int, scratch: Path, *, emulating: bool = False) -> bool:
-        """Run one worker's share of the plan, going on after any crash.
-
-        Return False if cancelled.
-        """
+        """Run one worker's share of the plan, even past a crash. Return False if cancelled."""
         self._group, self._shift, self._emulating = 0, shift, emulating
         while not self._cancelled.is_set():
             worker = WorkerProcess(self._request(repeat, scratch), self._folders.log)
@@ -167,7 +164,8 @@ class Run:
     ) -> tuple[protocol.Working | protocol.Finished, bool]:
         """Record a worker's events until it ends. Return its last report, and whether it hung."""
         working = protocol.Working("Starting")
-        # Counted in ticks and not by a clock, so that a suspended machine is not taken for a hang.
+        # Silence is counted in ticks and not by a clock, so a suspended machine is not taken for
+        # hung.
         silence = 0.0
         for event in worker.events(_TICK_SECONDS):
             silence = 0 if event else silence + _TICK_SECONDS

@@ -65,7 +65,7 @@ class WorkerProcess:
                 yield None
                 continue
             if not line.endswith(b"\n"):
-                # It is on its way out; killing it now would hide how it ended.
+                # The worker is already exiting, and killing it now would hide how it ended.
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     self._process.wait(0.3)
                 return

@@ -36,7 +36,7 @@ class Pick(_Data, frozen=True):
 
 
 class Claim(_Data, frozen=True):
-    """A ratio, `top` over `bottom`. With several bottoms or `each`, it is made of all of them."""
+    """A claim about the ratio of `top` to `bottom`. It must hold for every `bottom` and `each`."""
 
     id: str
     text: str
@@ -53,14 +53,14 @@ class Claim(_Data, frozen=True):
 
     @property
     def needs_content(self) -> bool:
-        """Whether it sets kinds of data against each other. The emulator reads no input."""
+        """Whether the claim compares kinds of data, which the emulator does not read."""
         return any(pick.kind != self.top.kind for pick in self.bottom)
 
 
 class Figure(_Data, frozen=True):
     id: str
     title: str
-    #: The paper's figures that it redraws; empty for one that is ours.
+    #: The paper's figures that this figure redraws. It is empty for a figure of our own.
     redraws: str
     spec: ChartSpec
     where: Pick = Pick()
@@ -72,7 +72,8 @@ class Study(_Data, frozen=True):
     title: str
     authors: str
     question: str
-    #: Sizes as typed, by kind of sample: those of both forms, and those of the full form only.
+    #: The sizes of each kind of sample. Both forms have `inputs`, and only the full form has
+    #: `largest`.
     inputs: dict[str, tuple[str, ...]]
     largest: dict[str, tuple[str, ...]]
     #: Fields of `Plan`, and those that the full form changes.
@@ -84,7 +85,7 @@ class Study(_Data, frozen=True):
     #: Where our conditions differ from the paper's.
     differences: tuple[str, ...]
     claims: tuple[Claim, ...] = ()
-    #: Ids, by study, of claims that this paper repeats.
+    #: The ids of the claims that this paper repeats, by the study that first made them.
     repeats: dict[str, tuple[str, ...]] = {}
     #: Claims that no run can judge, each with the reason.
     untested: tuple[str, ...] = ()
@@ -98,7 +99,7 @@ def _read(path: Path) -> Study:
 
 @cache
 def studies() -> dict[str, Study]:
-    """By name, in the order of their files, each with the claims that it repeats."""
+    """Load the studies in the order of their files, each with the claims that it repeats."""
     found = {study.name: study for study in map(_read, sorted(_DATA.glob("*.json")))}
 
     def complete(study: Study) -> Study:

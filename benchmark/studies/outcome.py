@@ -37,7 +37,7 @@ def study_of(results: Results) -> Study | None:
 
 
 def latest_run(study: Study, folders: Folders) -> Results | None:
-    """The newest finished one among the history's recent runs."""
+    """Find the study's newest finished run among the recent runs in the history."""
     for path, run in history.recent(folders):
         if run.plan.study == study.name and run.state == "finished":
             with contextlib.suppress(*USER_ERRORS):
@@ -69,7 +69,7 @@ def _side(rows: list[CaseRow], other: list[CaseRow]) -> str:
 
 
 def compared_text(claim: Claim, judgement: Judgement) -> str:
-    """Which ratio it is."""
+    """Say which two cases the claim's ratio divides, and by which metric."""
     top, bottom = judgement.top, judgement.bottom
     first, second = top[0].case, bottom[0].case
     label = METRICS[claim.metric].label
@@ -102,7 +102,7 @@ class StudyOutcome:
         self.study, self.results, self.profile = study, results, profile
         self.rows = rows_of([results])
         self.lineups = lineups_of(results.plan, self.rows)
-        #: By lineup's title, one for each claim; None where its cases were not run.
+        #: A judgement for each claim, by the lineup's title. It is None if the cases were not run.
         self.judgements = {
             lineup.title: [judge(claim, lineup, study, profile) for claim in study.claims]
             for lineup in self.lineups
@@ -123,7 +123,7 @@ class StudyOutcome:
 
     @cached_property
     def notes(self) -> list[str]:
-        """What this run lacks of the study."""
+        """Sentences on the parts of the study that this run lacks."""
         study, plan = self.study, self.results.plan
         notes, own = left_out(study, plan), study_plan(study, full=True)
         if not set(plan.inputs) <= set(own.inputs):
@@ -142,7 +142,7 @@ class StudyOutcome:
 
     @cached_property
     def assumptions(self) -> str:
-        """Those of the emulated verdicts, if there are any."""
+        """The assumptions behind the emulated verdicts, if there are any."""
         rows = [row for each in self.lineups if each.emulated for row in each.rows]
         return emulation(rows) and (
             f"{emulation(rows)} On a core, only the cipher's own work is counted, without files. "
@@ -168,7 +168,7 @@ class StudyOutcome:
         return Table(list(map(Column, headings)), lines, lineup.title, self.warnings)
 
     def data_table(self) -> Table:
-        """For programs: a row for each claim and lineup. A core has only its judged claims."""
+        """Make the CSV, with a row for each claim and lineup. A core omits unjudged claims."""
         lines: list[list[Cell]] = []
         for lineup in self.lineups:
             for claim, found in zip(self.study.claims, self.judgements[lineup.title], strict=True):

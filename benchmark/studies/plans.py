@@ -12,7 +12,7 @@ from benchmark.plan.metering import Metering
 from benchmark.studies.definition import Study
 from energy.devices import HOST
 
-#: It gives the Cortex-M4 a clock and a current for the figures. They cancel in every ratio.
+#: This board gives the Cortex-M4 a clock and a current for the figures. Both cancel in every ratio.
 _BOARD = "nrf52832"
 
 
@@ -21,7 +21,7 @@ def _inputs(sizes: dict[str, tuple[str, ...]]) -> list[Input]:
 
 
 def study_plan(study: Study, *, full: bool = False) -> Plan:
-    """As the study asks for it, whatever instruments this computer has."""
+    """Make the plan as the study defines it, whatever instruments this computer has."""
     inputs = _inputs(study.inputs) + (_inputs(study.largest) if full else [])
     # The papers timed a cipher's work on a stream, or from file to file where a study says so.
     fields = {
@@ -36,13 +36,13 @@ def study_plan(study: Study, *, full: bool = False) -> Plan:
 
 
 def instrument(study: Study) -> str:
-    """What the full form measures energy with, if anything."""
+    """Name the instrument with which the full form measures energy. Return "" if it has none."""
     metering = study_plan(study, full=True).metering
     return "a battery" if metering.drain else "an energy meter" if metering.meter else ""
 
 
 def left_out(study: Study, plan: Plan) -> list[str]:
-    """A sentence if the plan has the study's own inputs, less the largest."""
+    """Give a sentence if the plan has the study's own inputs but lacks the largest ones."""
     absent = [item.label for item in _inputs(study.largest) if item not in plan.inputs]
     if absent and set(_inputs(study.inputs)) & set(plan.inputs):
         return [f"The short form leaves out the largest files: {', '.join(absent)}."]
@@ -50,7 +50,7 @@ def left_out(study: Study, plan: Plan) -> list[str]:
 
 
 def plan_for_here(study: Study, *, full: bool) -> tuple[Plan, list[str]]:
-    """The plan without any instrument that is absent, and a sentence that says what it lacks."""
+    """Make the plan without any absent instrument, and give a sentence on what it lacks."""
     plan = study_plan(study, full=full)
     if not (needed := instrument(study)):
         return plan, []
@@ -61,4 +61,4 @@ def plan_for_here(study: Study, *, full: bool) -> tuple[Plan, list[str]]:
         return replace(plan, metering=Metering()), [missing]
     if full:
         return replace(plan, metering=metering), []
-    return plan, [f"The part that needs {needed} takes long, so only the full form has it."]
+    return plan, [f"The part that needs {needed} takes a long time, so only the full form has it."]

@@ -52,7 +52,7 @@ def _lineup(name: str, plan: Plan, rows: Sequence[CaseRow]) -> Lineup:
 
     def chosen(cipher: str, mode: str) -> str | None:
         wanted = plan.fastest.get(trial_key(cipher, mode)) if name == FASTEST else name
-        # RSA and a plug-in come in no form that is more like the others than their own.
+        # RSA or a plug-in may lack the wanted implementation, so its own one stands in.
         stands_in = wanted not in offered[cipher, mode] and cipher not in classic
         return offered[cipher, mode][0] if stands_in else wanted
 
@@ -64,7 +64,7 @@ def _lineup(name: str, plan: Plan, rows: Sequence[CaseRow]) -> Lineup:
 
 
 def lineups_of(plan: Plan, rows: Sequence[CaseRow]) -> list[Lineup]:
-    """One for each implementation that the plan names, and one for each emulated core."""
+    """Make a lineup for each implementation that the plan names, and for each emulated core."""
     lineups = _measured_lineups(plan, rows) if HOST in plan.devices else []
     # A core's boards differ only in constants that cancel, so one of them stands for it.
     by_preference = sorted(plan.emulated_devices.values(), key=lambda each: not each.board)

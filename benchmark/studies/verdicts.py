@@ -30,7 +30,7 @@ Range = tuple[float, float]
 
 
 class Verdict(Enum):
-    """From the most favourable to the least."""
+    """The verdicts, in order from the most favourable to the least."""
 
     HOLDS = "holds"
     CANNOT_TELL = "cannot tell"
@@ -46,7 +46,10 @@ def direction_range(claim: Claim) -> Range:
 
 
 def size_range(claim: Claim) -> Range | None:
-    """So "8% more" is 6% to 10% more, and "16% of" is 12% to 20%."""
+    """Give the range in which the claim's size holds.
+
+    For example, "8% more" accepts 6% to 10% more, and "16% of" accepts 12% to 20%.
+    """
     if claim.published is None or claim.direction == "same":
         return None
     reach = max(TIE_MARGIN, SIZE_TOLERANCE * min(claim.published, abs(claim.published - 1)))
@@ -75,7 +78,7 @@ class Judgement:
 
 
 def _one_case(lineup: Lineup, pick: Pick, study: Study) -> list[CaseRow]:
-    """An edited plan may have more modes than the study, and they are not to be added up."""
+    """Pick the rows of one case. If an edited plan has more modes, take the study's own mode."""
     rows = picked(lineup.rows, pick, study)
     if DIMENSIONS["mode"].varies(rows):
         return [row for row in rows if row.case.mode == study.plan["modes"][0]]
@@ -94,7 +97,7 @@ def _compare(
 
 
 def judge(claim: Claim, lineup: Lineup, study: Study, profile: Profile) -> Judgement | None:
-    """None unless the run has every case that the claim is about."""
+    """Judge a claim. Return None unless the run has every case that the claim is about."""
     if lineup.emulated and claim.needs_content:
         return None
     found = []

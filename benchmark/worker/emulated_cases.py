@@ -28,10 +28,7 @@ class Emulation:
         return self._devices[job.device].core
 
     def compile(self, jobs: Sequence[Job]) -> None:
-        """Compile the built-in kernels.
-
-        A plug-in compiles later, so a hang fails only its cases.
-        """
+        """Compile the built-in kernels. Plug-ins compile later, so that a hang fails only one."""
         folder = self._catalogue.compiler.folder
         ours = [job for job in jobs if job.suite.cipher.name not in self._catalogue.plugins]
         for core in dict.fromkeys(map(self._core, ours)):

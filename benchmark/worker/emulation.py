@@ -30,8 +30,8 @@ if TYPE_CHECKING:
 _PERIOD = 64
 #: How far two periods may differ. A core without conditional moves branches on some carries.
 _UNEVEN = 0.01
-#: A call may run this many instructions, and so many more for each byte. The slowest cases, which
-#: are Blowfish's key set-up and CFB8, take less than a quarter of that.
+#: A call may run `_LIMIT` instructions, and `_LIMIT_A_BYTE` more for each byte. The slowest cases,
+#: which are Blowfish's key set-up and CFB8, take less than a quarter of that.
 _LIMIT, _LIMIT_A_BYTE = 1_000_000, 50_000
 
 
@@ -152,10 +152,7 @@ class _Case:
         return self._counts(call)
 
     def stream(self, size: int) -> Counts:
-        """Count a part of a stream.
-
-        The start and the tag run for the check, and are not counted.
-        """
+        """Count a part of a stream. The start and the tag run only for the check."""
         machine, program, suite = self._machine, self._program, self._suite
         given, expected = self._texts(suite.carried, size, b"", pad=False)
         keyed, iv = (self._schedule, self._state), machine.allocate(self._iv)

@@ -21,7 +21,7 @@ class Cores(NamedTuple):
     """Logical cores, by the system's numbers."""
 
     allowed: tuple[int, ...]
-    #: Those that the worker keeps to. Empty if it may run on all that are allowed.
+    #: The cores that the worker keeps to. It is empty if the worker may use all the allowed cores.
     performance: tuple[int, ...]
 
 
@@ -49,10 +49,7 @@ def ask_for_full_speed(threads: int) -> Cores:
 def performance_cores(
     speeds: Mapping[int, int], allowed: tuple[int, ...], threads: int
 ) -> tuple[int, ...]:
-    """Pick the allowed cores of the fastest kind.
-
-    Pick none if all are alike or they are too few.
-    """
+    """Pick the allowed cores of the fastest kind, unless all are alike or they are too few."""
     least = _SAME_KIND * max(speeds.get(core, 0) for core in allowed)
     fast = tuple(core for core in allowed if speeds.get(core, 0) >= least)
     return fast if threads <= len(fast) < len(allowed) else ()

@@ -1,6 +1,6 @@
 """A plug-in that is linked for a core, with its functions called from Python in the emulator.
 
-This computer cannot run such a plug-in, so this is what the counted runs are compared with.
+This computer cannot run such a plug-in itself, so the counted runs are checked against these calls.
 """
 
 import ctypes
@@ -27,7 +27,8 @@ from ciphers.verify import Tally
 from energy.cores import CORES
 from energy.cores.linker import Firmware
 
-#: The room for one call's arguments, and the instructions that a call may run, for each byte too.
+#: The bytes for one call's arguments, the instructions that a call may run, and those for each
+#: byte.
 _ROOM, _LIMIT, _LIMIT_A_BYTE = 2**22, 10_000_000, 1000
 
 
@@ -39,7 +40,7 @@ def sections_of(adapter: LibraryAdapter) -> list[Section]:
 
 @cache
 def reference(adapter: LibraryAdapter) -> Adapter:
-    """An implementation on this computer, which has passed the trial that every library gets."""
+    """Wrap the plug-in as an adapter, once it has passed the trial that every library gets."""
     library = _Library(adapter)
     try:
         try_out(library, adapter.plugin.key_bytes[0], adapter.form)

@@ -77,7 +77,7 @@ class Worker:
         channel.send(Chose(fastest))
         groups = lay_out(msgspec.structs.replace(plan, fastest=fastest), catalogue).groups
         self._compile(_settled(groups))
-        # A collection must not fall into a sample; one is made between groups.
+        # Garbage collection must not interrupt a sample, so it runs only between groups.
         gc.freeze()
         gc.disable()
         for number in range(request.first_group, len(groups)):
@@ -91,10 +91,7 @@ class Worker:
         channel.send(Finished())
 
     def _compile(self, uses: Iterable[tuple[Adapter, Suite]]) -> None:
-        """Compile the built-in kernels.
-
-        A plug-in compiles later, so a hang fails only its cases.
-        """
+        """Compile the built-in kernels. Plug-ins compile later, so that a hang fails only one."""
 
         def show(share: float) -> None:
             self._channel.send(Working(f"Compiling the ciphers, this once only ({share:.0%})"))

@@ -103,7 +103,7 @@ class MessageSampler(SymmetricSampler):
 
     @contextmanager
     def _checked(self) -> Iterator[None]:
-        """A bad tag or padding in our own ciphertext is the cipher's fault, and not the data's."""
+        """Report a bad tag or padding in our own ciphertext as a failed round trip."""
         try:
             yield
         except IntegrityError:

@@ -19,7 +19,7 @@ class Request(msgspec.Struct, frozen=True):
     repeat: int
     #: Which of the repeat's workers this is. Each takes its share of every group's rounds.
     shift: int
-    #: By group: the rounds of a whole repeat, as the run's first worker has settled them.
+    #: For each group, the number of rounds in a whole repeat, as the run's first worker chose it.
     rounds: dict[int, int]
     #: Whether to compile all kernels first. After a crash, each case compiles its own.
     compile_first: bool
@@ -55,9 +55,9 @@ class Working(_Event, frozen=True):
     group: int | None = None
     #: How much of the group is done, or without a group, how much of the emulation.
     fraction: float = 0
-    #: Whether the fraction is of its energy readings, which follow its times.
+    #: Whether `fraction` refers to the group's energy readings, which come after its times.
     metering: bool = False
-    #: It is making or opening an input, and no cipher is at work.
+    #: Whether the worker is making or opening an input, so that no cipher is at work.
     on_input: bool = False
 
 

@@ -31,7 +31,7 @@ class GroupTools:
 
     reader: InputReader
     stopwatch: Stopwatch
-    #: The origin of the keys: stretched from the password, or random.
+    #: The keys are derived from this secret, which is random or is stretched from the password.
     secret: bytes
     scratch: Path
 
@@ -76,7 +76,7 @@ class Sampler(ABC):
         return None
 
     def composition(self) -> str:
-        """What the code that it times is made of, if that is more than one part."""
+        """Say what the timed code is made of, if it has more than one part."""
         return self.job.adapter.composition(self.job.suite)
 
     def included(self) -> str:

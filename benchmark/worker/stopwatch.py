@@ -56,7 +56,7 @@ def loop_seconds(call: Callable[[], object], count: int) -> float:
     start = time.perf_counter_ns()
     for _ in calls:
         call()
-    # The clock may not move during a very short call, and nothing takes no time.
+    # The clock may not move during a very short call, so the time is at least 1 ns.
     return max(1, time.perf_counter_ns() - start) / 1e9
 
 
@@ -79,7 +79,8 @@ class Stopwatch:
         self._cpu = cpu_clock()
         self._cycles = counter.read if counter else int
         self.cycle_source = counter.source if counter else CLOCK_SOURCE
-        # What the outer clocks see of the reading of clocks: microseconds, in each timed part.
+        # Reading the clocks adds microseconds to each timed part. That cost is measured here, and
+        # is subtracted from the CPU time and the cycles.
         self._own_cpu, self._own_cycles = 0.0, 0
         empty = [Timing(1) for _ in range(_EMPTY_TIMINGS)]
         for timing in empty:
@@ -152,7 +153,7 @@ class OtherLoad:
         self._began, self._busy = time.perf_counter(), self._others_seconds()
 
     def _others_seconds(self) -> float:
-        # The kinds that are left out are rest, or are counted under another kind as well.
+        # The kinds of time that are left out are idle time, or are counted under another kind too.
         times = psutil.cpu_times()._asdict()
         busy: float = sum(seconds for kind, seconds in times.items() if kind not in _NOT_BUSY)
         return busy - sum(sum(process.cpu_times()[:2]) for process in self._ours)

@@ -126,7 +126,7 @@ def _winner(
 def quickest(seconds: Mapping[str, Sequence[float]]) -> str:
     """Pick the winner by the geometric mean of its times.
 
-    A sum would let slow encryption hide a gap in decryption.
+    With a sum, slow encryption would hide a difference in decryption.
     """
     scores = {name: geometric_mean(times) for name, times in seconds.items()}
     return next(name for name in scores if scores[name] <= _NEAR_TIE * min(scores.values()))

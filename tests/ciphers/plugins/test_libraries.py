@@ -189,4 +189,4 @@ def test_crypto_aead_has_no_key_setup_of_its_own_to_time(build):
     plan = Plan((sample_input("text"),), ciphers=("mine",), operations=("encrypt", "setup"))
     runs, skipped = lay_out(plan, catalogue).cases.values()
     assert runs is None
-    assert "no set-up apart" in skipped
+    assert "no separate set-up" in skipped
