@@ -31,6 +31,8 @@ from energy.profiles import custom
 from samples.catalogue import SAMPLES
 from ui.charts.look import ChartLook
 from ui.export.figures import save_figure
+from ui.pages.energy.page import VIEWS
+from ui.pages.energy.trace_view import TraceView
 from ui.tasks import DRAWING, once
 
 _SHOW_AND_LEAVE = """
@@ -219,13 +221,11 @@ def pages(folder: Path) -> None:
     print("The other pages, from the click until all is drawn")
     ui.wait(ui.settled, partial(ui.benchmark.documents.open_results, [saved_runs(folder)[1]]))
     energy = ui.main.show_page("Energy")
-    for view in (*energy.views[1:], energy.tradeoff):
-        timed(f"{view.title}, 5,040 cases", partial(energy.show_view, view))
-    energy.show_view(energy.trace)
+    for kind in (*VIEWS[1:], VIEWS[0]):
+        timed(f"{kind.title}, 5,040 cases", partial(energy.show_view, kind))
+    trace = energy.show_view(TraceView)
     for rows in (10**4, 3 * 10**6):
-        timed(
-            f"open a trace of {rows:,} rows", partial(energy.trace.open, trace_file(folder, rows))
-        )
+        timed(f"open a trace of {rows:,} rows", partial(trace.open, trace_file(folder, rows)))
 
     files = ui.main.show_page("Files")
     for size in (3001, 237_000_001):

@@ -13,6 +13,8 @@ from PySide6.QtWidgets import QWidget
 from benchmark.plan.presets import preset_plan
 from benchmark.runner.energy_plans import tradeoff_plan
 from samples.sized import write_sized
+from ui.pages.energy.sensor_view import SensorView
+from ui.pages.energy.tradeoff_view import TradeOffView
 from ui.widgets.export_dialog import ExportDialog
 from ui.widgets.forms import Choice
 
@@ -95,9 +97,9 @@ def researcher(ui: DrivenWindow, folder: Path) -> None:
 
 def engineer(ui: DrivenWindow, _folder: Path) -> None:
     energy = ui.main.show_page("Energy")
-    energy.show_view(energy.sensor)
+    sensor = energy.show_view(SensorView)
     settle(ui)
-    energy.sensor.start.click()
+    sensor.start.click()
     shoot(ui, "sensor-page")
 
     ui.main.show_page("Benchmark")
@@ -122,7 +124,7 @@ def other_pages(ui: DrivenWindow, _folder: Path) -> None:
     page.form.show_plan(tradeoff_plan(window.workspace.catalogue), {})
     run(ui)
     energy = window.show_page("Energy")
-    energy.show_view(energy.tradeoff)
+    energy.show_view(TradeOffView)
     shoot(ui, "energy")
 
     studies = window.show_page("Studies")

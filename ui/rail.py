@@ -71,7 +71,7 @@ class RailWindow(QMainWindow):
 
     def page(self, title: str) -> Page:
         if title not in self.pages:
-            self.pages[title] = PAGES[title].load()(self.workspace)
+            self.pages[title] = PAGES[title].load()(self.workspace, self._stack)
             self._stack.addWidget(self.pages[title])
         return self.pages[title]
 

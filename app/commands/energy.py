@@ -185,6 +185,6 @@ def tradeoff(
     print_table(found.table())
     print(f"\n{found.answer}")
     if out:  # Only a chart needs matplotlib.
-        from ui.charts.energy.tradeoff import tradeoff_drawing
+        from ui.charts.energy.tradeoff import TradeOffChart
 
-        save_outputs(out, tradeoff_drawing(found), found.table())
+        save_outputs(out, TradeOffChart(found), found.table())

@@ -177,6 +177,6 @@ def trace(
     for each in figures.notes:
         note(f"Note: {each}")
     if out:  # Only a chart needs matplotlib.
-        from ui.charts.energy.trace import trace_drawing
+        from ui.charts.energy.trace import TraceChart
 
-        save_outputs(out, trace_drawing(figures), figures.table())
+        save_outputs(out, TraceChart(figures), figures.table())

@@ -9,7 +9,7 @@ from benchmark.base.sizes import format_number, format_size
 from benchmark.plan.definition import OPERATIONS
 from benchmark.reports import scopes
 from benchmark.reports.cautions import warnings_of
-from benchmark.reports.methods import compositions, emulation, who_ran_what
+from benchmark.reports.methods import compositions, emulation, interval, who_ran_what
 from benchmark.reports.table import Cell, Column, Table
 from benchmark.results.dimensions import DIMENSIONS
 from benchmark.results.metrics import MEASURED, METRICS, NOT_METERED, borrowed, describe_source
@@ -164,20 +164,28 @@ class TradeOff:
         return " ".join(sentences)
 
     @property
-    def caption(self) -> str:
+    def conditions(self) -> str:
+        """The caption, without its details on the implementations."""
         rows = [point.row for point in self.points]
         item, source = rows[0].input, describe_source(self.metric.name, rows, self._profile)
-        libraries = who_ran_what((row.case.implementation, row.suite.cipher.label) for row in rows)
-        spread = ", with 95% intervals" if any(point.energy.bounds for point in self.points) else ""
-        machine = f"{rows[0].results.machine.label}."
-        where = f"a board. {emulation(rows)}" if rows[0].device else machine
+        if rows[0].device:
+            where = f"a board. {emulation(rows)}"
+        else:
+            spread = interval(rows) if self.metric.modelled else _metered_spread(self.points)
+            where = f"{rows[0].results.machine.label}. {spread}".strip()
         return (
             f"{OPERATIONS[self._operation]}, {shortened(item.label)} ({format_size(item.size)}), "
-            f"on {where} Energy is {source}{spread}. "
+            f"on {where} Energy is {source}. "
             "Strength is NIST's rating, or else the cost of the best published single-key attack. "
-            f"Integrity is {'required' if self.integrity else 'waived'}. "
-            f"Implementations: {libraries}.{compositions(rows)} {scopes.caption(rows)}"
+            f"Integrity is {'required' if self.integrity else 'waived'}."
         )
+
+    @property
+    def caption(self) -> str:
+        rows = [point.row for point in self.points]
+        libraries = who_ran_what((row.case.implementation, row.suite.cipher.label) for row in rows)
+        details = f"Implementations: {libraries}.{compositions(rows)} {scopes.caption(rows)}"
+        return f"{self.conditions} {details}"
 
     def table(self) -> Table:
         """Tabulate the choices, cheapest first."""
@@ -213,6 +221,10 @@ class TradeOff:
 
 def _listed(flaws: Sequence[Flaw]) -> str:
     return ", ".join(flaw.label for flaw in flaws)
+
+
+def _metered_spread(points: Sequence[Point]) -> str:
+    return "Medians with 95% intervals." if any(point.energy.bounds for point in points) else ""
 
 
 def _objection(point: Point) -> str:

@@ -251,7 +251,7 @@ def test_an_exported_figure_comes_back_and_its_command_draws_it_again(
     assert (view.filter.text(), view.chart.options.title) == ("", None)
     assert not page.figures.menu.isEnabled()
 
-    later = BenchmarkPage(Workspace(folders, JsonSettings(tmp_path / "fresh.json")))
+    later = BenchmarkPage(Workspace(folders, JsonSettings(tmp_path / "fresh.json")), None)
     qtbot.addWidget(later)
     later.show()
     later.documents.open_results([shutil.copy(two_runs[0], tmp_path / "a copy.json")])

@@ -2,6 +2,8 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
+from benchmark.plan.cases import suites_of
+from benchmark.runner.energy_plans import tradeoff_plan
 from benchmark.runner.profile_store import ProfileStore
 from tests.benchmark.reports.made_up import (
     held_results,
@@ -10,6 +12,14 @@ from tests.benchmark.reports.made_up import (
     write_held_trace,
 )
 from tests.energy.fakes import draining_battery, running_rapl, zone
+from ui.pages.energy.battery_view import BatteryView
+from ui.pages.energy.meters_view import MetersView
+from ui.pages.energy.model_view import ModelView
+from ui.pages.energy.page import VIEWS
+from ui.pages.energy.sensor_view import SensorView
+from ui.pages.energy.trace_view import TraceView
+from ui.pages.energy.view import EnergyView
+from ui.tasks import LatestTask
 
 CASES = {
     ("aes", 128, "cbc"): 2,
@@ -23,10 +33,13 @@ CASES = {
 def page(window, qtbot):
     page = window("Energy")
 
+    def busy():
+        return page.measuring.running or any(task.busy for task in page.findChildren(LatestTask))
+
     def settle(view=None):
         if view:
             page.show_view(view)
-        qtbot.waitUntil(lambda: not page.view.busy and not page.measuring.running, timeout=120_000)
+        qtbot.waitUntil(lambda: not busy(), timeout=120_000)
         return page.view
 
     page.settle = settle
@@ -45,9 +58,20 @@ def pick(choice, text):
 
 
 def test_without_results_every_view_is_empty_and_nothing_can_be_exported(page):
-    for view in page.views:
-        page.settle(view)
+    for kind in VIEWS:
+        view = page.settle(kind)
         assert (view.figure.drawing, view.table.table.rows) == (None, [])
+
+
+def test_a_view_is_built_when_it_is_first_shown_and_then_keeps_its_settings(page, qtbot):
+    first = page.view
+    assert page.findChildren(EnergyView) == [first]
+    sensor = page.settle(SensorView)
+    type_into(qtbot, sensor.capacity, "450")
+    assert page.settle(type(first)) is first
+    assert not sensor.capacity.isVisible()
+    assert page.settle(SensorView).capacity.text() == "450"
+    assert page.findChildren(EnergyView) == [first, sensor]
 
 
 def test_the_trade_off_follows_the_strength_that_is_needed(page, workspace):
@@ -67,9 +91,18 @@ def test_the_trade_off_follows_the_strength_that_is_needed(page, workspace):
     assert (page.settle().figure.drawing, view.answer.text()) == (None, "")
 
 
+def test_the_trade_off_of_every_cipher_fits_the_window_without_scrolling(page, workspace):
+    suites = suites_of(tradeoff_plan(workspace.catalogue), workspace.catalogue)
+    cases = [(s.cipher.name, s.key_bits, s.mode.name) for s in suites if not s.why_not()]
+    workspace.set_results([made_up_results({case: 2 ** (n % 11) for n, case in enumerate(cases)})])
+    view = page.settle()
+    assert len(view.figure.tips) == len(cases)
+    assert view.figure.image.height() <= view.figure.parentWidget().height() + 1
+
+
 def test_changing_the_profile_redraws_the_selected_case_without_a_rerun(page, workspace, qtbot):
     workspace.set_results([made_up_results(CASES)])
-    view = page.settle(page.model)
+    view = page.settle(ModelView)
     before = view.figure.image
     view.table.selectRow(1)
     page.profiles.choice.set_value("worked-example")
@@ -87,7 +120,7 @@ def test_changing_the_profile_redraws_the_selected_case_without_a_rerun(page, wo
 
 
 def test_an_own_profile_is_saved_and_deleted(page, workspace, qtbot, folders, answer):
-    page.settle(page.model)
+    page.settle(ModelView)
     type_into(qtbot, page.profiles.volts, "3.3")
     type_into(qtbot, page.profiles.name, "<b>Board")
     assert page.profiles.choice.currentText() == "<b>Board"
@@ -100,7 +133,7 @@ def test_an_own_profile_is_saved_and_deleted(page, workspace, qtbot, folders, an
 
 def test_a_frozen_meter_is_shown_with_its_remedy_and_cannot_be_used(page, sysfs):
     zone(sysfs, "intel-rapl:0", "package-0")
-    view = page.settle(page.meters)
+    view = page.settle(MetersView)
     assert "frozen. Use a real computer" in view.states.text()
     assert not view.measure.isEnabled()
     assert not view.calibrate.isEnabled()
@@ -109,7 +142,7 @@ def test_a_frozen_meter_is_shown_with_its_remedy_and_cannot_be_used(page, sysfs)
 def test_measuring_with_a_meter_and_calibrating_in_one_click(page, workspace, sysfs, folders):
     workspace.set_results([made_up_results(CASES, size=10**5)])
     with running_rapl(sysfs, idle_watts=4, busy_watts=12):
-        view = page.settle(page.meters)
+        view = page.settle(MetersView)
         view.effort.set_value("quick")
         view.measure.click()
         assert page.busy_with()
@@ -126,7 +159,7 @@ def test_measuring_with_a_meter_and_calibrating_in_one_click(page, workspace, sy
 
 def test_without_a_battery_the_figures_are_projected(page, workspace, qtbot, sysfs):
     workspace.set_results([made_up_results(CASES)])
-    view = page.settle(page.battery)
+    view = page.settle(BatteryView)
     assert "no battery" in view.state.text()
     assert not view.start.isEnabled()
     type_into(qtbot, view.capacity, "10")
@@ -137,7 +170,7 @@ def test_without_a_battery_the_figures_are_projected(page, workspace, qtbot, sys
 def test_a_drain_test_is_shown_apart_from_the_projection(page, workspace, qtbot, sysfs):
     workspace.set_results([made_up_results(CASES, size=10**5)])
     with draining_battery(sysfs):
-        view = page.settle(page.battery)
+        view = page.settle(BatteryView)
         assert view.capacity.text() == "2.8"
         view.case.set_value("1")
         type_into(qtbot, view.percent, "0.5")
@@ -151,7 +184,7 @@ def test_a_drain_test_is_shown_apart_from_the_projection(page, workspace, qtbot,
 
 def test_a_trace_is_asked_about_aligned_and_priced(page, workspace, qtbot, tmp_path, choose_file):
     workspace.set_results([held_results()])
-    view = page.settle(page.trace)
+    view = page.settle(TraceView)
     choose_file(write_held_trace(tmp_path / "a$$b.csv"))
     view.open_button.click()
     assert "supply voltage" in page.settle().banner.text()
@@ -169,7 +202,7 @@ def test_a_trace_is_asked_about_aligned_and_priced(page, workspace, qtbot, tmp_p
 
 
 def test_a_boards_marked_stretches_are_named_and_priced(page, qtbot, tmp_path):
-    view = page.settle(page.trace)
+    view = page.settle(TraceView)
     view.open(write_board_trace(tmp_path / "board.csv"))
     page.settle()
     view.stretches.setPlainText("AES = 1000\n\nAscon = 2 KB\nThird")
@@ -182,7 +215,7 @@ def test_a_boards_marked_stretches_are_named_and_priced(page, qtbot, tmp_path):
 
 
 def test_the_trace_form_grows_the_rows_that_answer_a_question(page, qtbot, tmp_path):
-    view = page.settle(page.trace)
+    view = page.settle(TraceView)
     (tmp_path / "mains.csv").write_text("t (s),U (V),I (A)\n0,200,1\n1,200,-9999\n2,200,1\n")
     view.open(tmp_path / "mains.csv")
     assert "-9999" in page.settle().banner.text()
@@ -201,7 +234,7 @@ def test_the_trace_form_grows_the_rows_that_answer_a_question(page, qtbot, tmp_p
 
 def test_an_oscilloscope_s_channels_are_set_by_hand(page, qtbot, tmp_path):
     (tmp_path / "scope.csv").write_text("CH1,CH2\n" + "50,4\n" * 30)
-    view = page.settle(page.trace)
+    view = page.settle(TraceView)
     view.open(tmp_path / "scope.csv")
     page.settle()
     form = view.form
@@ -223,7 +256,7 @@ def test_an_oscilloscope_s_channels_are_set_by_hand(page, qtbot, tmp_path):
 
 
 def test_a_run_for_an_external_meter_records_holds_and_can_be_cancelled(page, workspace, qtbot):
-    view = page.settle(page.trace)
+    view = page.settle(TraceView)
     workspace.set_results([made_up_results(CASES, size=10**5)])
     type_into(qtbot, view.hold, "0.2")
     view.start.click()
@@ -238,7 +271,7 @@ def test_a_run_for_an_external_meter_records_holds_and_can_be_cancelled(page, wo
 
 
 def test_a_sensor_is_emulated_once_and_then_follows_its_battery_and_its_board(page, qtbot, folders):
-    view = page.settle(page.sensor)
+    view = page.settle(SensorView)
     assert view.ciphers.currentText() == "With a tag"
     view.start.click()
     days = page.settle().table.table.rows[1][2]

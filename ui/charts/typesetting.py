@@ -20,6 +20,8 @@ _FALLBACK_FONTS = (
 )
 #: Letters that are fitted to a screen's pixels come out up to this much wider.
 _HINTED = 1.06
+#: A word with the spaces after it. A number keeps its unit, and a name keeps its separator.
+_WORD = re.compile(r"[^ ]+(?:(?<=\d) [µmkKMG]?i?(?:V|A|Hz|B)\b[^ ]*)?(?: ·)? *")
 
 
 @cache
@@ -65,7 +67,7 @@ def wrap(text: str, width: float, look: ChartLook, size: float = 0, *, bold: boo
     lines = []
     for paragraph in legible(text).splitlines():
         lines.append("")
-        for word in re.findall(r"[^ ]+(?: ·)? *", paragraph):
+        for word in _WORD.findall(paragraph):
             parts = [word] if fits(word) else re.findall(r"[^-]*-|[^-]+", word)
             for piece in (each for part in parts for each in ([part] if fits(part) else part)):
                 if lines[-1] and not fits(lines[-1] + piece):

@@ -14,14 +14,12 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
-    QScrollArea,
     QVBoxLayout,
     QWidget,
 )
 
 #: In a row or a column, None is stretch.
 Part = QWidget | QLayout | None
-SIDEBAR_WIDTH = 316
 
 
 def plain_tip(text: str) -> str:
@@ -159,18 +157,3 @@ def frame(layout: QLayout, role: str = "plain") -> QFrame:
 
 def card(*parts: Part, margin: int = 10) -> QFrame:
     return frame(column(*parts, margin=margin), "card")
-
-
-def sidebar(*sections: Part, footer: QLayout | None = None) -> QFrame:
-    """A page's settings: sections that scroll, above a footer that stays in view."""
-    scroll = QScrollArea()
-    scroll.setWidgetResizable(True)
-    scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    scroll.setWidget(frame(column(*sections, None, spacing=12, margin=12)))
-    layout = column(scroll, spacing=0)
-    if footer is not None:
-        layout.addWidget(frame(column(footer, margin=12), "footer"))
-    widget = frame(layout, "sidebar")
-    widget.setFixedWidth(SIDEBAR_WIDTH)
-    return widget

@@ -48,8 +48,8 @@ from tests.made_up import measurement, rows
 from tests.support import CATALOGUE
 from tests.ui.charts.legibility import faults
 from ui.charts.energy.sensor import SensorChart
-from ui.charts.energy.trace import trace_drawing
-from ui.charts.energy.tradeoff import tradeoff_drawing
+from ui.charts.energy.trace import TraceChart
+from ui.charts.energy.tradeoff import TradeOffChart
 from ui.charts.look import PAGE_SIZES, ChartLook, DoesNotFitError, look_of, tall_enough
 from ui.charts.modes.avalanche import avalanche_scene
 from ui.charts.modes.damage import damage_scene
@@ -193,7 +193,7 @@ def test_the_trade_off_can_be_read(seed):
     suites = rng.sample(suites, rng.choice([2, 8, 30, len(suites)]))
     costs = {(s.cipher.name, s.key_bits, s.mode.name): 10 ** rng.uniform(0, 2) for s in suites}
     found = TradeOff(rows_of([made_up_results(costs)]), "encrypt", "energy", THIS_COMPUTER, 128)
-    drawing = tradeoff_drawing(found)
+    drawing = TradeOffChart(found)
     assert faults(drawing, as_advised(drawing, seeded_options(rng))) == []
 
 
@@ -209,7 +209,7 @@ def test_a_power_trace_can_be_read(seed):
         TraceSection("", Span(n * step, (n + 0.8) * step), 1.0, legend=f"{rng.choice(FILES)} {n}")
         for n in range(count)
     ]
-    drawing = trace_drawing(TraceFigures(trace, sections, None, []))
+    drawing = TraceChart(TraceFigures(trace, sections, None, []))
     assert faults(drawing, as_advised(drawing, seeded_options(rng))) == []
 
 

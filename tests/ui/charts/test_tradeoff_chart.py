@@ -1,6 +1,8 @@
+import re
 from itertools import combinations
 
 import pytest
+from matplotlib.text import Annotation
 
 from benchmark.plan.cases import suites_of
 from benchmark.reports.tradeoff import TradeOff
@@ -10,9 +12,10 @@ from energy.profiles import THIS_COMPUTER
 from tests.benchmark.reports.made_up import made_up_results
 from tests.support import CATALOGUE
 from ui.charts.axes import spread_out
-from ui.charts.energy.tradeoff import tradeoff_drawing
+from ui.charts.energy.tradeoff import TradeOffChart
 from ui.charts.look import PAGE_SIZES, tall_enough
 from ui.charts.style import styled
+from ui.charts.typesetting import wrap
 
 
 def test_labels_move_only_as_far_as_they_must_and_stay_inside():
@@ -25,7 +28,7 @@ def test_every_cipher_is_named_and_no_label_covers_another(page):
     suites = [s for s in suites_of(tradeoff_plan(CATALOGUE), CATALOGUE) if not s.why_not()]
     costs = {(s.cipher.name, s.key_bits, s.mode.name): 1 + n % 7 for n, s in enumerate(suites)}
     found = TradeOff(rows_of([made_up_results(costs)]), "encrypt", "energy", THIS_COMPUTER, 128)
-    drawing = tradeoff_drawing(found)
+    drawing = TradeOffChart(found)
     look = tall_enough(drawing, PAGE_SIZES[page])
     with styled(look):
         figure = drawing(look)
@@ -36,3 +39,11 @@ def test_every_cipher_is_named_and_no_label_covers_another(page):
     boxes = [(text.get_text(), text.get_window_extent()) for text in axes.texts]
     assert [(a, b) for (a, one), (b, other) in combinations(boxes, 2) if one.overlaps(other)] == []
     assert all(box.x1 <= figure.bbox.x1 for _, box in boxes)
+    labels = [text.get_window_extent() for text in axes.texts if isinstance(text, Annotation)]
+    assert max(box.y1 for box in labels) <= axes.bbox.y1
+
+
+def test_a_caption_s_line_never_ends_between_a_number_and_its_unit():
+    for width in range(40, 120, 5):
+        lines = wrap("Energy at 1 V, 5 mA and 64 MHz for 180 KB.", width, PAGE_SIZES["page"])
+        assert not re.search(r"\d\n", lines)

@@ -16,7 +16,7 @@ from benchmark.results.metrics import MODELLED
 from benchmark.results.rows import rows_of
 from energy.profiles import THIS_COMPUTER
 from tests.made_up import measurement, results, rows
-from ui.charts.energy.tradeoff import tradeoff_drawing
+from ui.charts.energy.tradeoff import TradeOffChart
 from ui.charts.look import ChartLook
 from ui.export.results import FORMATS, Exporter
 from ui.export.tables import as_csv
@@ -51,7 +51,7 @@ def test_the_energy_tables_and_the_trade_off_carry_the_warnings():
     projection = projection_table(measured, 50, MODELLED, THIS_COMPUTER)
     for table in (found.table(), projection, model_table(measured, THIS_COMPUTER)):
         assert "was busy" in as_csv(table)
-    assert "was busy" in tradeoff_drawing(found)(ChartLook(width=20)).get_supxlabel()
+    assert "was busy" in TradeOffChart(found)(ChartLook(width=20)).get_supxlabel()
 
 
 def test_each_row_of_a_csv_has_the_warnings_of_its_own_run(tmp_path):

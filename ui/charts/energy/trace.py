@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from benchmark.base.sizes import format_number
 from benchmark.reports.trace_figures import TraceFigures, TraceSection
 from ui.charts.axes import mark_with, tick_text, ticks_across
-from ui.charts.look import ChartLook, Drawing
+from ui.charts.look import ChartLook
 from ui.charts.sheet import Sheet
 from ui.charts.style import Words, add_tip, cipher_ink, series_ink
 from ui.charts.typesetting import LINE, width_of
@@ -36,24 +36,22 @@ def _tip(section: TraceSection) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class _TraceDrawing:
+class TraceChart:
+    """A `Drawing`."""
+
     figures: TraceFigures
 
     def __call__(self, look: ChartLook) -> Figure:
-        return _TraceChart(self.figures, look).draw()
+        return _Layout(self.figures, look).draw()
 
     def least_width(self, look: ChartLook) -> float:
         return _LEAST_WIDTH * look.font_points / 72
 
     def least_height(self, look: ChartLook) -> float:
-        return _TraceChart(self.figures, look).least_height()
+        return _Layout(self.figures, look).least_height()
 
 
-def trace_drawing(figures: TraceFigures) -> Drawing:
-    return _TraceDrawing(figures)
-
-
-class _TraceChart:
+class _Layout:
     def __init__(self, figures: TraceFigures, look: ChartLook) -> None:
         self._figures, self._look = figures, look.with_warnings(figures.notes)
         self._edges, watts = figures.trace.outline(_POINTS)

@@ -1,254 +1,273 @@
 """Energy per byte against security strength, with the Pareto front.
 
-Each level of strength has a column of points. A label names each cipher's best point in each
-column, and moves up or down, on a leader line, until it is clear of the others.
+Each level of strength is a band. In a band, each cipher has a stem of its own, cheapest first.
+The stem carries all of that cipher's cases at that strength, and its label names the best one.
+So no label needs to move, however close together the energies are.
 """
 
 import math
-import textwrap
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from benchmark.reports.tradeoff import Point, TradeOff
 from benchmark.results.naming import shortened, suite_name
 from ciphers.strength import LEVELS, Flaw
-from ui.charts.axes import edge_colour, mark_with, spread_out, tick_text, value_ticks
-from ui.charts.look import ChartLook, Drawing
+from ui.charts.axes import edge_colour, mark_with, tick_text, value_ticks
+from ui.charts.look import ChartLook
 from ui.charts.sheet import Sheet
 from ui.charts.style import Words, add_tip, cipher_ink
-from ui.charts.typesetting import LINE, width_of
+from ui.charts.typesetting import LINE, height_of, width_of
 
-#: Room above and below the points, as a share of their span.
-_MARGIN = 0.07
-#: In ems of a label, from one line to the next.
-_PITCH = 1.25
-#: In ems of a label, from a column's left edge: the unlabelled points, the others, and the labels.
-_OTHERS, _BEST, _LABELS = 0.7, 1.8, 3.2
-#: With more labels than this, a column is so many ems wider, so that its leaders can fan out.
-_CROWD, _CROWD_EMS = 8, 3
-#: In ems of the chart's text: the height of the bands' names, and of the strength axis.
-_ABOVE, _BELOW = 1.4, 2 * LINE + 0.6
-#: Stand among the levels for everything below the lowest, and for an unknown strength.
+#: In ems of a label: the least width of a stem, and the gap between a stem and its label.
+_PITCH, _GAP = 1.2, 0.9
+#: In ems: the room for the bands' names, for the strength axis, and below the cheapest point.
+_ABOVE, _BELOW, _FLOOR = 1.4, 2 * LINE + 0.6, 1.4
+#: In ems: the least height in which the points lie. The labels come on top of that.
+_LEAST_HEIGHT = 8
+#: These stand among the levels for everything below the lowest, and for an unknown strength.
 _WEAK, _UNKNOWN = 1, 0
+_NAMES = {_WEAK: f"< {LEVELS[0]}", _UNKNOWN: "unknown"}
 
 
 @dataclass(frozen=True)
-class _TradeOffDrawing:
+class TradeOffChart:
+    """A `Drawing`."""
+
     tradeoff: TradeOff
 
     def __call__(self, look: ChartLook) -> Figure:
-        return _TradeOffChart(self.tradeoff, look).draw()
+        return _Layout(self.tradeoff, look).draw()
 
     def least_width(self, look: ChartLook) -> float:
-        return _TradeOffChart(self.tradeoff, look).least_width
+        return _Layout(self.tradeoff, look).least_width
 
     def least_height(self, look: ChartLook) -> float:
-        return _TradeOffChart(self.tradeoff, look).least_height()
+        return _Layout(self.tradeoff, look).height_for(_LEAST_HEIGHT)
+
+    def good_height(self, look: ChartLook) -> float:
+        return _Layout(self.tradeoff, look).height_for(2 * _LEAST_HEIGHT)
 
 
-def tradeoff_drawing(tradeoff: TradeOff) -> Drawing:
-    return _TradeOffDrawing(tradeoff)
+@dataclass(eq=False)
+class _Stem:
+    #: The label names the first of these.
+    points: list[Point]
+    level: int
+    label: str = ""
+    #: In points from the plot's left edge.
+    x: float = 0
+
+    @property
+    def top(self) -> float:
+        return max(point.energy.value for point in self.points)
 
 
-class _TradeOffChart:
-    """The x axis counts ems of a label, so that each column is as wide as its labels need."""
+def _stems(tradeoff: TradeOff) -> list[_Stem]:
+    """Make a stem for each cipher at each level, and for any further point on the front."""
+    stems: dict[object, _Stem] = {}
+    for point in sorted(tradeoff.points, key=lambda each: not each.acceptable):
+        reached = [bits for bits in (*LEVELS, tradeoff.needed) if bits <= point.bits]
+        level = max(reached, default=_WEAK) if point.bits else _UNKNOWN
+        key = (level, point.row.case.cipher)
+        further = key in stems and point in tradeoff.front
+        stems.setdefault(point if further else key, _Stem([], level)).points.append(point)
+    return sorted(stems.values(), key=lambda stem: stem.points[0].energy.value)
 
+
+class _Layout:
     def __init__(self, tradeoff: TradeOff, look: ChartLook) -> None:
         self._tradeoff, self._look = tradeoff, look.with_warnings(tradeoff.warnings)
-        self._ink = "black" if look.greyscale else look.tokens.text
         self._accent = "black" if look.greyscale else look.tokens.accent
-        points = tradeoff.points
-        least, most = points[0].energy.value, points[-1].energy.value
-        span = max(most / least, 10)
-        self._low, self._high = least / span**_MARGIN, least * span ** (1 + _MARGIN)
-        levels = sorted({*map(self._level, points), tradeoff.needed}, key=lambda n: n or math.inf)
-        self._named = {level: self._best_at(level) for level in levels}
-        self._sheet = Sheet(
-            look=self._look,
-            words=Words(tradeoff.title, tradeoff.caption),
-            legend=self._legend(),
-        )
-        self._ticks = value_ticks(self._low, self._high, 8, logarithmic=True)
-        em, self._size = look.font_points, look.small
-        self._edge = max(width_of(tick_text(t), look, look.small) for t in self._ticks) + 2.3 * em
-        self._room = room = 72 * look.width - self._edge - self._sheet.margin
-        for detail in (3, 2, 1, 0):
-            self._texts = {
-                p: self._label(p, detail) for named in self._named.values() for p in named
-            }
-            widths = [self._width(named) for named in self._named.values()]
-            if sum(widths) * self._size <= room:
-                break
-        #: In inches. It is exact only if the look is too narrow, which is when it matters.
-        self.least_width = look.width + (sum(widths) * self._size - room) / 72
-        # Only the screen, which cannot refuse, shrinks its labels.
-        if look.on_screen:
-            self._size = min(self._size, room / sum(widths))
-        spare = (room / self._size - sum(widths)) / len(widths)
-        *lefts, self._right = 0, *accumulate(width + spare for width in widths)
-        self._left = dict(zip(levels, lefts, strict=True))
+        self._best = next(iter(tradeoff.fit), None)
+        self._stems = _stems(tradeoff)
+        # On the screen, the table below the chart and the tips name each implementation.
+        caption = tradeoff.conditions if look.on_screen else tradeoff.caption
+        self._sheet = sheet = Sheet(self._look, Words(tradeoff.title, caption), self._legend())
+        self._least, most = (tradeoff.points[n].energy.value for n in (0, -1))
+        ticks = value_ticks(self._least / 10, most * 10, 100, logarithmic=True)
+        widest = max(width_of(tick_text(tick), look, look.small) for tick in ticks)
+        self._edge = widest + 2.3 * sheet.em
+        self._width = sheet.width - self._edge - sheet.margin
+        self._place_stems()
+        self._label_stems()
 
-    def _level(self, point: Point) -> int:
-        reached = [bits for bits in (*LEVELS, self._tradeoff.needed) if bits <= point.bits]
-        return max(reached, default=_WEAK) if point.bits else _UNKNOWN
+    def _place_stems(self) -> None:
+        look, size = self._look, self._look.small
+        levels = {self._tradeoff.needed, *(stem.level for stem in self._stems)}
+        bands = {
+            level: [stem for stem in self._stems if stem.level == level]
+            for level in sorted(levels, key=lambda level: level or math.inf)
+        }
+        widths = [
+            max(len(stems) * _PITCH * size, width_of(_NAMES.get(n, str(n)), look, size)) + size / 2
+            for n, stems in bands.items()
+        ]
+        self.least_width = look.width + (sum(widths) - self._width) / 72
+        stretch = self._width / sum(widths)
+        # Only the screen, which cannot refuse a size, shrinks its labels.
+        self._size = size * min(1, stretch) if look.on_screen else size
+        # Each stem gets an equal part of the spare width, so that labels can lie flat.
+        spare = max(0, self._width - sum(widths)) / len(self._stems)
+        widths = [
+            width * min(1, stretch) + spare * len(stems)
+            for width, stems in zip(widths, bands.values(), strict=True)
+        ]
+        self._bands = {
+            level: (right - width, right)
+            for level, width, right in zip(bands, widths, accumulate(widths), strict=True)
+        }
+        self._pitch = _PITCH * self._size + spare
+        for level, stems in bands.items():
+            for number, stem in enumerate(stems):
+                stem.x = sum(self._bands[level]) / 2 + (number - (len(stems) - 1) / 2) * self._pitch
 
-    def _best_at(self, level: int) -> list[Point]:
-        """The front, and each cipher's cheapest point, sound if possible. Cheapest first."""
-        here = [point for point in self._tradeoff.points if self._level(point) == level]
-        worst_first = sorted(here, key=lambda point: not point.acceptable)[::-1]
-        best = {point.row.case.cipher: point for point in worst_first}
-        return [p for p in here if p in self._tradeoff.front or p is best[p.row.case.cipher]]
+    def _label_stems(self) -> None:
+        """Labels lie flat if the stems are far enough apart, and otherwise stand upright."""
+        for upright in (False, True):
+            self._upright = upright
+            for stem in self._stems:
+                point = stem.points[0]
+                suite, source = point.row.suite, shortened(point.row.case.implementation)
+                between = point.bits != stem.level
+                if upright:
+                    cipher = shortened(suite.cipher.label)
+                    parts = [cipher, suite.mode.label, f"({point.bits})" * between]
+                else:
+                    name = shortened(suite_name(point.row), 32)
+                    parts = [name, source, f"{point.bits} bits" * between]
+                stem.label = (" " if upright else "\n").join(filter(None, parts))
+            if max(map(self._length, self._stems)) + self._size / 2 <= self._pitch:
+                return
 
-    def _label(self, point: Point, detail: int) -> list[str]:
-        """The lines of a label. Even the shortest names the cipher."""
-        suite = point.row.suite
-        cipher = shortened(suite.cipher.label)
-        bits = f" ({point.bits})" * (point.bits != self._level(point))
-        if detail == 3:
-            source = [shortened(point.row.case.implementation)] * (point in self._tradeoff.front)
-            return [shortened(suite_name(point.row), 32) + bits, *source]
-        if detail == 2:
-            return [f"{cipher} {suite.mode.label}".strip() + bits]
-        return (
-            [cipher + bits] if detail else textwrap.wrap(cipher + bits, 12, break_long_words=False)
-        )
+    def _length(self, stem: _Stem) -> float:
+        return width_of(stem.label, self._look, self._size, bold=stem.points[0] is self._best)
 
-    def _width(self, named: Sequence[Point]) -> float:
-        lines = [line for point in named for line in self._texts[point]] or ["000"]
-        ems = max(width_of(line, self._look, 1) for line in lines)
-        if self._tradeoff.fit[:1] and self._tradeoff.fit[0] in named:
-            best = "\n".join(self._texts[self._tradeoff.fit[0]])
-            ems = max(ems, width_of(best, self._look, 1, bold=True))
-        return _LABELS + _CROWD_EMS * (len(named) > _CROWD) + ems + 0.3
+    def _headroom(self, stem: _Stem) -> float:
+        """The points of height that a label takes above the top of its stem."""
+        label = self._length(stem) if self._upright else height_of(stem.label, self._size)
+        return label + (_GAP + 0.3) * self._size
 
-    def _lines(self) -> int:
-        """The lines of labels in the fullest column."""
-        return max(sum(len(self._texts[p]) for p in named) for named in self._named.values())
-
-    def least_height(self) -> float:
-        """In inches: room for every label, with the title, the legend, the axis and the caption."""
-        sheet, trimmings = self._sheet, (_ABOVE + _BELOW) * self._look.font_points
+    def height_for(self, ems: float) -> float:
+        """The figure's height in inches, if the points are to lie within so many ems."""
+        sheet, trimmings = self._sheet, (_ABOVE + _BELOW) * self._sheet.em
+        labelled = (ems + _FLOOR) * sheet.em + max(map(self._headroom, self._stems))
         side = width_of(self._tradeoff.heading, self._look)
-        share = 0 if self._look.on_screen else sheet.plot_height_for_share(self._room, trimmings)
-        return sheet.inches_for(trimmings + max(self._lines() * _PITCH * self._size, side, share))
+        share = 0 if self._look.on_screen else sheet.plot_height_for_share(self._width, trimmings)
+        return sheet.inches_for(trimmings + max(labelled, side, share))
+
+    def _limits(self, height: float) -> tuple[float, float]:
+        """The energies at the plot's edges: at least a decade, with room for every label."""
+        floor = _FLOOR * self._sheet.em
+        decades_a_point = max(
+            1 / height,
+            *(
+                math.log10(stem.top / self._least) / max(1, height - floor - self._headroom(stem))
+                for stem in self._stems
+            ),
+        )
+        low = self._least / 10 ** (floor * decades_a_point)
+        return low, low * 10 ** min(height * decades_a_point, 30)
 
     def draw(self) -> Figure:
         sheet, em, muted = self._sheet, self._look.font_points, self._look.tokens.muted
         figure, top = sheet.begin(), sheet.top + _ABOVE * em
         height = max(em, sheet.room - (_ABOVE + _BELOW) * em)
-        axes = sheet.axes(self._edge, top, self._room, height)
-        self._frame(axes)
+        axes = sheet.axes(self._edge, top, self._width, height)
+        low, high = self._limits(height)
+        axes.set(xlim=(0, self._width), yscale="log", ylim=(low, high))
+        reach = max(low, self._least / 10), min(high, 10 * self._tradeoff.points[-1].energy.value)
+        mark_with(axes.yaxis, value_ticks(*reach, int(min(8, height / (2 * em))), logarithmic=True))
+        self._shade_bands(axes)
         across, bottom = "Security strength (bits, not to scale)", sheet.top + sheet.room
-        sheet.text(self._edge + self._room / 2, bottom, across, ha="center", va="bottom", c=muted)
+        sheet.text(self._edge + self._width / 2, bottom, across, ha="center", va="bottom", c=muted)
         side = {"rotation": 90, "ha": "left", "va": "center", "color": muted}
         sheet.text(0.3 * em, top + height / 2, self._tradeoff.heading, **side)
         self._front(axes)
-        for point in self._tradeoff.points:
-            self._point(figure, axes, point)
-        size = (
-            min(self._size, height / (self._lines() * _PITCH))
-            if self._look.on_screen
-            else self._size
-        )
-        for level in self._named:
-            self._labels(axes, level, size, _PITCH * size / height)
+        for stem in self._stems:
+            self._stem(axes, stem)
+            for point in stem.points:
+                self._point(figure, axes, stem, point)
         return figure
 
     def _legend(self) -> dict[str, Line2D]:
-        points, legend = self._tradeoff.points, {}
+        points, ink, legend = self._tradeoff.points, self._look.tokens.text, {}
+        if self._best:
+            legend["Cheapest choice"] = Line2D(
+                [], [], ls="", marker="o", ms=self._look.font_points, mfc="none", mec=self._accent
+            )
         if any(point.objections for point in points):
-            legend["Hollow: unsound"] = Line2D([], [], ls="", marker="o", mfc="none", mec=self._ink)
+            legend["Hollow: unsound"] = Line2D([], [], ls="", marker="D", mfc="none", mec=ink)
         if any(Flaw.PATTERNS in point.objections for point in points):
-            legend["ECB"] = Line2D([], [], ls="", marker="x", color=self._ink)
-        if len(points) > sum(map(len, self._named.values())):
-            legend["Small: other cases"] = Line2D([], [], ls="", marker="o", ms=3, color=self._ink)
+            legend["ECB"] = Line2D([], [], ls="", marker="x", color=ink)
+        if len(points) > len(self._stems):
+            legend["Small: other cases"] = Line2D([], [], ls="", marker="o", ms=3, color=ink)
         if self._tradeoff.front:
             legend["Pareto front"] = Line2D([], [], color=self._accent)
         return legend
 
-    def _frame(self, axes: Axes) -> None:
-        look, left, needed = self._look, self._left, self._tradeoff.needed
-        axes.set(xlim=(0, self._right), yscale="log", ylim=(self._low, self._high))
-        names = {_WEAK: f"< {LEVELS[0]}", _UNKNOWN: "unknown"}
-        axes.set_xticks([x + _BEST for x in left.values()], [names.get(n, str(n)) for n in left])
-        mark_with(axes.yaxis, self._ticks)
-        weak = min(x for level, x in left.items() if level != _WEAK)
-        enough = left[needed], left.get(_UNKNOWN, self._right)
-        for (start, end), text, colour in (
-            ((0, weak), "Too weak", look.tokens.danger_soft),
-            (enough, f"{needed} bits or more", look.tokens.good_soft),
-        ):
-            if end > start:
-                # A band's name ends at the edge of the plot at the latest.
-                x = min(start + 0.3, self._right - width_of(text, look, 1))
-                shade = "#eeeeee" if look.greyscale else colour
-                axes.axvspan(start, end, color=shade, alpha=0.6, linewidth=0, zorder=0)
-                where = axes.get_xaxis_transform()
-                axes.text(x, 1.01, text, transform=where, size=look.small, va="bottom")
-
-    def _x(self, point: Point) -> float:
-        return self._left[self._level(point)] + (_BEST if point in self._texts else _OTHERS)
+    def _shade_bands(self, axes: Axes) -> None:
+        look, bands, needed = self._look, self._bands, self._tradeoff.needed
+        names = [_NAMES.get(level, str(level)) for level in bands]
+        axes.set_xticks([sum(band) / 2 for band in bands.values()], names)
+        axes.tick_params(axis="x", length=0, pad=0.5 * look.font_points)
+        for left, _ in list(bands.values())[1:]:
+            axes.axvline(left, color=look.tokens.border, lw=0.8, zorder=1)
+        enough = bands[needed][0], bands[_UNKNOWN][0] if _UNKNOWN in bands else self._width
+        shades = [(enough, f"{needed} bits or more", look.tokens.good_soft)]
+        shades += [(bands[_WEAK], "Too weak", look.tokens.danger_soft)] if _WEAK in bands else []
+        limit = self._width
+        for (start, end), text, colour in shades:
+            shade = "#eeeeee" if look.greyscale else colour
+            axes.axvspan(start, end, color=shade, alpha=0.6, linewidth=0, zorder=0)
+            # A name that is longer than its band moves left, to stay clear of what follows.
+            x = min(start, limit - width_of(text, look, look.small))
+            where, limit = axes.get_xaxis_transform(), x - look.font_points
+            axes.text(x, 1.01, text, transform=where, size=look.small, va="bottom")
 
     def _front(self, axes: Axes) -> None:
-        """A staircase: at each strength, the least that an acceptable choice costs."""
+        """Draw the staircase of the least that an acceptable choice costs at each strength."""
         if front := self._tradeoff.front:
+            places = {stem.points[0]: stem.x for stem in self._stems}
+            xs = [0, *(places[point] for point in front)]
             ys = [point.energy.value for point in (front[0], *front)]
-            xs = [0, *map(self._x, front)]
             axes.step(xs, ys, where="pre", color=self._accent, linewidth=1.2, zorder=2)
 
-    def _height(self, point: Point) -> float:
-        """As a share of the axes."""
-        return math.log(point.energy.value / self._low, self._high / self._low)
+    def _stem(self, axes: Axes, stem: _Stem) -> None:
+        tokens, named = self._look.tokens, stem.points[0]
+        colour = edge_colour(cipher_ink(named.row.case.cipher, self._look), self._look)
+        ends = min(point.energy.value for point in stem.points), stem.top
+        axes.plot((stem.x, stem.x), ends, color=colour, alpha=0.4, lw=0.6)
+        axes.annotate(
+            stem.label,
+            (stem.x, stem.top),
+            (0, (_GAP + 0.3 * (named is self._best)) * self._size),
+            textcoords="offset points",
+            rotation=90 * self._upright,
+            ha="center",
+            va="bottom",
+            size=self._size,
+            linespacing=LINE,
+            weight="bold" if named is self._best else "normal",
+            color=tokens.text if named.acceptable else tokens.muted,
+        )
 
-    def _point(self, figure: Figure, axes: Axes, point: Point) -> None:
+    def _point(self, figure: Figure, axes: Axes, stem: _Stem, point: Point) -> None:
         look, ink = self._look, cipher_ink(point.row.case.cipher, self._look)
-        x, y, named = self._x(point), point.energy.value, point in self._texts
-        size, edge = self._size * (0.95 if named else 0.55), edge_colour(ink, look)
+        x, y = stem.x, point.energy.value
+        size, layer = (0.95 * self._size, 4.5) if point is stem.points[0] else (0.5 * self._size, 4)
+        edge = edge_colour(ink, look)
         if bounds := point.energy.bounds:
             axes.plot((x, x), bounds, color=edge, linewidth=0.8, zorder=3)
         face = look.tokens.surface if point.objections else ink.colour
-        axes.plot(x, y, marker=ink.marker, ms=size, mfc=face, mec=edge, mew=size / 8, zorder=4)
+        axes.plot(x, y, marker=ink.marker, ms=size, mfc=face, mec=edge, mew=size / 8, zorder=layer)
         if Flaw.PATTERNS in point.objections:
-            axes.plot(x, y, marker="x", ms=size * 0.55, color=self._ink, mew=0.8, zorder=5)
-        if [point] == self._tradeoff.fit[:1]:
-            axes.plot(x, y, marker="o", ms=size * 2, mfc="none", mec=self._accent, zorder=5)
+            axes.plot(x, y, marker="x", ms=size * 0.55, color=look.tokens.text, mew=0.8, zorder=5)
+        if point is self._best:
+            axes.plot(x, y, marker="o", ms=size * 1.8, mfc="none", mec=self._accent, zorder=5)
         bits = f"{point.bits} bits. " if point.bits else ""
         lines = (point.name, point.energy.text(" µJ/byte"), bits + self._tradeoff.verdict(point))
         add_tip(figure, (axes, x, y), "\n".join((*lines, point.strength.source)))
-
-    def _labels(self, axes: Axes, level: int, size: float, line: float) -> None:
-        """`line` is the height of a line, as a share of the axes."""
-        look, named, where = self._look, self._named[level], axes.get_xaxis_transform()
-        ys = [self._height(point) for point in named]
-        places = spread_out(ys, [line * len(self._texts[point]) for point in named])
-        x = self._left[level] + _LABELS + _CROWD_EMS * (len(named) > _CROWD)
-        leaders = [
-            ((self._x(point), y), (x - 0.2, place))
-            for point, y, place in zip(named, ys, places, strict=True)
-        ]
-        colours = [edge_colour(cipher_ink(point.row.case.cipher, look), look) for point in named]
-        lines = LineCollection(leaders, transform=where, colors=colours, lw=size / 20)
-        axes.add_collection(lines, autolim=False)
-        # The front's line would otherwise run through a label.
-        backing = {"facecolor": look.tokens.surface, "linewidth": 0, "pad": 0}
-        steps = [self._height(point) for point in self._tradeoff.front]
-        for point, place in zip(named, places, strict=True):
-            axes.text(
-                x,
-                place,
-                "\n".join(self._texts[point]),
-                transform=where,
-                va="center",
-                size=size,
-                linespacing=LINE,
-                weight="bold" if [point] == self._tradeoff.fit[:1] else "normal",
-                color=self._ink if point.acceptable else look.tokens.muted,
-                bbox=backing if any(abs(place - y) < line for y in steps) else None,
-                in_layout=False,
-            )

@@ -3,7 +3,7 @@
 import contextlib
 
 import msgspec
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from benchmark.base.errors import USER_ERRORS
 from benchmark.base.sizes import plural
@@ -26,14 +26,14 @@ from ui.run_control import RunControl
 from ui.tasks import LatestTask
 from ui.widgets.banner import Banner
 from ui.widgets.drops import FileDrops
-from ui.widgets.forms import button, column, row, sidebar
+from ui.widgets.forms import button, column
 from ui.widgets.run_panel import RunPanel
 from ui.workspace import Workspace
 
 
 class BenchmarkPage(Page):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(workspace, parent)
         self.banner = Banner()
         self.form = PlanForm(workspace, self)
         self.profiles = self.form.profiles
@@ -53,8 +53,8 @@ class BenchmarkPage(Page):
         #: The identities of the runs that the chart's controls and the filter were set for.
         self._set_for: list[object] = []
 
-        settings = sidebar(*self.form.sections(), footer=column(self.panel))
-        self.setLayout(row(settings, column(self.banner, self.results, margin=10), spacing=0))
+        main = column(self.banner, self.results, margin=10)
+        self.lay_out(*self.form.sections(), main=main, footer=self.panel)
 
         FileDrops(self).dropped.connect(self.form.inputs.add_paths)
         self.form.changed.connect(self._plan_changed)

@@ -64,10 +64,6 @@ class BatteryView(EnergyView):
         self.capacity.textEdited.connect(self._project)
         self.source.currentIndexChanged.connect(self._project)
 
-    @property
-    def busy(self) -> bool:
-        return super().busy or self._level.busy
-
     def can_run(self) -> bool:
         return self._has_battery and bool(self._rows)
 

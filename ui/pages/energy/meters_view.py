@@ -61,10 +61,6 @@ class MetersView(EnergyView):
         for choice in (self.effort, self.shown):
             choice.currentIndexChanged.connect(self.refresh)
 
-    @property
-    def busy(self) -> bool:
-        return super().busy or self._survey.busy
-
     def can_run(self) -> bool:
         return bool(self.meter.value())
 

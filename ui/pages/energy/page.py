@@ -1,9 +1,10 @@
 """The Energy page: settings on the left, and one of six views beside them."""
 
 from pathlib import Path
+from typing import TypeVar, cast
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from ui.pages import Page
 from ui.pages.energy.battery_view import BatteryView
@@ -14,35 +15,34 @@ from ui.pages.energy.trace_view import TraceView
 from ui.pages.energy.tradeoff_view import TradeOffView
 from ui.pages.energy.view import EnergyRuns, EnergyView
 from ui.widgets.drops import FileDrops
-from ui.widgets.forms import column, frame, row, sidebar
+from ui.widgets.forms import column, frame, row
 from ui.widgets.profile_panel import ProfilePanel
 from ui.widgets.run_panel import RunPanel
 from ui.workspace import Workspace
 
+V = TypeVar("V", bound=EnergyView)
+VIEWS = (TradeOffView, ModelView, MetersView, BatteryView, SensorView, TraceView)
+
 
 class EnergyPage(Page):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    """Each view is built when it is first shown."""
+
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(workspace, parent)
         self.measuring = EnergyRuns(workspace, self)
         # Each view has its own button to start with; this one shows only to cancel.
         self.progress = RunPanel(self.measuring, lambda: None)
         self.profiles = ProfilePanel(workspace)
-        parts = (self, workspace, self.measuring)
-        self.tradeoff, self.model = TradeOffView(*parts), ModelView(*parts)
-        self.meters, self.battery = MetersView(*parts), BatteryView(*parts)
-        self.sensor, self.trace = SensorView(*parts), TraceView(*parts)
-        self.views = (self.tradeoff, self.model, self.meters, self.battery, self.sensor, self.trace)
+        #: The views that have been built, each with its Copy and Export buttons.
+        self._built: dict[type[EnergyView], tuple[EnergyView, QWidget]] = {}
         self.tabs = QTabBar(expanding=False)
         self.tabs.setAccessibleName("Views")
+        for kind in VIEWS:
+            self.tabs.addTab(kind.title)
+        self._top, self._sections = row(self.tabs, None), column(self.profiles, spacing=12)
         self._bodies = QStackedWidget()
-        for view in self.views:
-            self.tabs.addTab(view.title)
-        self._exports = {view: frame(row(*view.figure.buttons())) for view in self.views}
-        top = row(self.tabs, None, *self._exports.values())
-        settings = (view.settings for view in self.views)
-        side = sidebar(self.profiles, *settings, footer=column(self.progress))
-        self.setLayout(row(side, column(top, self._bodies, margin=10), spacing=0))
-
+        main = column(self._top, self._bodies, margin=10)
+        self.lay_out(self._sections, main=main, footer=self.progress)
         self._show_progress()
         workspace.running_changed.connect(self._show_progress)
         self.tabs.currentChanged.connect(self._switch)
@@ -51,12 +51,9 @@ class EnergyPage(Page):
         FileDrops(self).dropped.connect(self._dropped)
         self._switch()
 
-    @property
-    def view(self) -> EnergyView:
-        return self.views[self.tabs.currentIndex()]
-
-    def show_view(self, view: EnergyView) -> None:
-        self.tabs.setCurrentIndex(self.views.index(view))
+    def show_view(self, kind: type[V]) -> V:
+        self.tabs.setCurrentIndex(VIEWS.index(kind))
+        return cast(V, self.view)
 
     def busy_with(self) -> str | None:
         return "Energy is being measured" if self.measuring.running else None
@@ -69,18 +66,26 @@ class EnergyPage(Page):
         self._refresh()
 
     def _show_progress(self) -> None:
-        if footer := self.progress.parentWidget():
-            footer.setVisible(self.measuring.running)
+        self.footer.setVisible(self.measuring.running)
+
+    def _build(self, kind: type[EnergyView]) -> None:
+        view = kind(self, self.workspace, self.measuring)
+        exports = frame(row(*view.figure.buttons()))
+        self._built[kind] = view, exports
+        self._top.addWidget(exports)
+        self._sections.addWidget(view.settings)
+        self._bodies.addWidget(view.body)
 
     def _switch(self) -> None:
-        for view in self.views:
+        kind = VIEWS[self.tabs.currentIndex()]
+        if kind not in self._built:
+            self._build(kind)
+        self.view = self._built[kind][0]
+        for view, exports in self._built.values():
             view.settings.setVisible(view is self.view)
-            self._exports[view].setVisible(view is self.view and view is not self.battery)
-        self.profiles.setVisible(self.view.uses_profile)
-        self.profiles.editor.setVisible(self.view is self.model)
-        # Only now: each widget that gets a new parent is styled again, which takes time.
-        if self._bodies.indexOf(self.view.body) < 0:
-            self._bodies.addWidget(self.view.body)
+            exports.setVisible(view is self.view and kind is not BatteryView)
+        self.profiles.setVisible(kind.uses_profile)
+        self.profiles.editor.setVisible(kind is ModelView)
         self._bodies.setCurrentWidget(self.view.body)
         self._refresh()
 
@@ -89,5 +94,4 @@ class EnergyPage(Page):
             self.view.refresh()
 
     def _dropped(self, paths: list[Path]) -> None:
-        self.show_view(self.trace)
-        self.trace.open(paths[0])
+        self.show_view(TraceView).open(paths[0])

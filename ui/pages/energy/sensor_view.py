@@ -16,10 +16,10 @@ from benchmark.results.rows import rows_of
 from benchmark.runner.energy_plans import SENSOR_CIPHERS, SENSOR_PACKET, SENSOR_USAGE, sensor_plan
 from energy.profiles import Profile
 from ui.charts.look import Drawing
-from ui.pages.energy.view import EnergyRuns, EnergyView, stacked
+from ui.pages.energy.view import AnsweringView, EnergyRuns, stacked
 from ui.widgets.board_panel import BoardPanel
 from ui.widgets.fields import NumberField
-from ui.widgets.forms import Choice, form, paragraph, section
+from ui.widgets.forms import Choice, form, section
 from ui.workspace import Workspace
 
 _INVITATION = (
@@ -29,7 +29,7 @@ _INVITATION = (
 _ON_SHOW = "shown"
 
 
-class SensorView(EnergyView):
+class SensorView(AnsweringView):
     title = "Sensor"
     uses_profile = False
 
@@ -52,8 +52,6 @@ class SensorView(EnergyView):
         self.start = self.run_button("Emulate the ciphers", self._start)
         sensor = section("The sensor", form({"Ciphers": self.ciphers, **typed}), self.start)
         self.settings = stacked(sensor, self.board)
-        self.answer = paragraph()
-        self.body = self.chart_above(self.table, self.answer)
         for field in typed.values():
             field.textEdited.connect(self.refresh)
         self.ciphers.currentIndexChanged.connect(self.refresh)
@@ -76,7 +74,7 @@ class SensorView(EnergyView):
             self.show_nothing(explain(error))
             return
         if results := next((each for asked, each in self._emulated if asked == plan), None):
-            self.task.submit(partial(_model, results, self.board.profile, usage), self._show)
+            self.task.submit(partial(_model, results, self.board.profile, usage), self.show_answer)
         else:
             self.show_nothing(_INVITATION)
 
@@ -88,16 +86,6 @@ class SensorView(EnergyView):
         self.warn_of(results)
         self._emulated.insert(0, (plan, results))
         self.refresh()
-
-    def _show(self, shown: tuple[str, Drawing, Table]) -> None:
-        answer, drawing, table = shown
-        self.answer.setText(answer)
-        self.figure.show_drawing(drawing)
-        self.table.set_table(table)
-
-    def show_nothing(self, reason: str) -> None:
-        super().show_nothing(reason)
-        self.answer.clear()
 
 
 def _model(results: Results, board: Profile, usage: Usage) -> tuple[str, Drawing, Table]:

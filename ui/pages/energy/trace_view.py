@@ -104,10 +104,6 @@ class TraceView(EnergyView):
         self.hold.textEdited.connect(self._forecast)
 
     @property
-    def busy(self) -> bool:
-        return super().busy or self._reading.busy
-
-    @property
     def _held(self) -> Results | None:
         return next((run for run in self.workspace.results if holds_of(run)), None)
 
@@ -235,6 +231,6 @@ def _bare(trace: Trace, error: Exception) -> TraceFigures:
 
 
 def _drawn(figures: TraceFigures) -> tuple[TraceFigures, Drawing]:
-    from ui.charts.energy.trace import trace_drawing
+    from ui.charts.energy.trace import TraceChart
 
-    return figures, trace_drawing(figures)
+    return figures, TraceChart(figures)

@@ -14,7 +14,7 @@ from ciphers.strength import LEVELS, Flaw
 from ciphers.suite import DIRECTIONS
 from energy.profiles import Profile
 from ui.charts.look import Drawing
-from ui.pages.energy.view import EnergyRuns, EnergyView, stacked
+from ui.pages.energy.view import AnsweringView, EnergyRuns, stacked
 from ui.widgets.forms import Choice, form, paragraph, section
 from ui.workspace import Workspace
 
@@ -24,7 +24,7 @@ _INVITATION = (
 )
 
 
-class TradeOffView(EnergyView):
+class TradeOffView(AnsweringView):
     title = "Trade-off"
 
     def __init__(self, parent: QObject, workspace: Workspace, measuring: EnergyRuns) -> None:
@@ -56,8 +56,6 @@ class TradeOffView(EnergyView):
             section("The choice", form(fields), self.measure),
             section("What is unsound", paragraph(flaws, "muted")),
         )
-        self.answer = paragraph()
-        self.body = self.chart_above(self.table, self.answer)
         for choice in fields.values():
             choice.currentIndexChanged.connect(self.refresh)
 
@@ -72,23 +70,13 @@ class TradeOffView(EnergyView):
         choices = (self.operation.value(), self.source.value(), self.workspace.profile)
         rows = groups[self.input.value()]
         needs = (int(self.needed.value()), self.integrity.value() == "required")
-        self.task.submit(partial(_weigh, rows, *choices, *needs), self._show)
-
-    def _show(self, shown: tuple[str, Drawing, Table]) -> None:
-        answer, drawing, table = shown
-        self.answer.setText(answer)
-        self.figure.show_drawing(drawing)
-        self.table.set_table(table)
-
-    def show_nothing(self, reason: str) -> None:
-        super().show_nothing(reason)
-        self.answer.clear()
+        self.task.submit(partial(_weigh, rows, *choices, *needs), self.show_answer)
 
 
 def _weigh(
     rows: list[CaseRow], operation: str, metric: str, profile: Profile, needed: int, integrity: bool
 ) -> tuple[str, Drawing, Table]:
-    from ui.charts.energy.tradeoff import tradeoff_drawing
+    from ui.charts.energy.tradeoff import TradeOffChart
 
     found = TradeOff(rows, operation, metric, profile, needed, integrity=integrity)
-    return found.answer, tradeoff_drawing(found), found.table()
+    return found.answer, TradeOffChart(found), found.table()

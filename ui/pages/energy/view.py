@@ -18,12 +18,13 @@ from benchmark.results.records import Results
 from benchmark.results.rows import CaseRow, rows_of
 from benchmark.runner import locations
 from energy.profiles import Profile
+from ui.charts.look import Drawing
 from ui.charts.results import ResultsChart
 from ui.run_control import RunControl
 from ui.tasks import LatestTask
 from ui.widgets.banner import Banner
 from ui.widgets.figure_view import ChartArea, FigureView
-from ui.widgets.forms import Part, button, card, column, frame
+from ui.widgets.forms import Part, button, card, column, frame, paragraph
 from ui.widgets.table_view import TableView
 from ui.workspace import Workspace
 
@@ -87,10 +88,6 @@ class EnergyView(QObject):
         self._forecasting = LatestTask(self)
         self._run_buttons: list[QPushButton] = []
         workspace.running_changed.connect(self.enable_runs)
-
-    @property
-    def busy(self) -> bool:
-        return self.task.busy or self.figure.busy
 
     @property
     def latest(self) -> Results | None:
@@ -166,6 +163,25 @@ class EnergyView(QObject):
         layout = column(self.banner)
         layout.addWidget(splitter, 1)
         return frame(layout)
+
+
+class AnsweringView(EnergyView):
+    """A view that answers a question in a sentence, above its chart and its table."""
+
+    def __init__(self, parent: QObject, workspace: Workspace, measuring: EnergyRuns) -> None:
+        super().__init__(parent, workspace, measuring)
+        self.answer = paragraph()
+        self.body = self.chart_above(self.table, self.answer)
+
+    def show_answer(self, shown: tuple[str, Drawing, Table]) -> None:
+        answer, drawing, table = shown
+        self.answer.setText(answer)
+        self.figure.show_drawing(drawing)
+        self.table.set_table(table)
+
+    def show_nothing(self, reason: str) -> None:
+        super().show_nothing(reason)
+        self.answer.clear()
 
 
 def chart_of(rows: list[CaseRow], metric: str, profile: Profile) -> ResultsChart:

@@ -4,7 +4,7 @@ import time
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QButtonGroup, QLineEdit, QProgressBar
+from PySide6.QtWidgets import QButtonGroup, QLineEdit, QProgressBar, QWidget
 
 from benchmark.base.sizes import format_wait, plural
 from ciphers.errors import CipherError
@@ -18,7 +18,7 @@ from ui.pages.files.queue import FileQueue
 from ui.pages.files.runner import BatchRunner
 from ui.widgets.dialogs import ask_folder
 from ui.widgets.drops import FileDrops
-from ui.widgets.forms import button, card, column, frame, label, plain_tip, row, section, sidebar
+from ui.widgets.forms import button, card, column, frame, label, plain_tip, row, section
 from ui.workspace import Workspace
 
 _FOLDER_SETTING = "export_folder"
@@ -27,8 +27,8 @@ _STEPS = 1000
 
 
 class FilesPage(Page):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(workspace, parent)
         self.form = OptionsForm(workspace.built_in)
         self.queue = FileQueue(workspace)
         self.history = FileHistory(workspace)
@@ -73,14 +73,14 @@ class FilesPage(Page):
         folder = section(
             "Export folder", self.folder, actions=(self.reset_folder, self.choose_folder)
         )
-        self._settings = frame(
+        self._options = frame(
             column(row(*self.directions.values(), spacing=6), self.form, folder, spacing=12)
         )
         footer = column(self.hint, self.bar, self.start_button, self.cancel_button, spacing=6)
         main = column(spacing=12, margin=12)
         main.addWidget(card(self.queue), 2)
         main.addWidget(card(self.history), 3)
-        self.setLayout(row(sidebar(self._settings, footer=footer), main, spacing=0))
+        self.lay_out(self._options, main=main, footer=footer)
 
     def set_direction(self, direction: Direction) -> None:
         self.directions[direction].setChecked(True)
@@ -121,7 +121,7 @@ class FilesPage(Page):
 
     def _refresh(self) -> None:
         busy, count = self.runner.busy, len(self.queue.paths)
-        self._settings.setEnabled(not busy)
+        self._options.setEnabled(not busy)
         self.queue.setEnabled(not busy)
         self.bar.setVisible(busy)
         self.cancel_button.setVisible(busy)

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, QTimer
-from PySide6.QtWidgets import QTabBar
+from PySide6.QtWidgets import QTabBar, QWidget
 
 from ui.charts.modes.scene import Scene
 from ui.pages import Page
@@ -19,7 +19,7 @@ from ui.pages.modes.steps_view import StepsView
 from ui.pages.modes.view import ModesView, SceneJob
 from ui.tasks import LatestTask
 from ui.widgets.drops import FileDrops
-from ui.widgets.forms import card, column, label, row, sidebar
+from ui.widgets.forms import card, column, label, row
 from ui.workspace import Workspace
 
 #: A drawing that takes longer is shown unfinished, and brought up to date this often.
@@ -27,8 +27,8 @@ _MEANWHILE_MS = 200
 
 
 class ModesPage(Page):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(workspace, parent)
         self.keys = DemoKeys(workspace.settings, workspace.catalogue)
         self.source = PictureChooser(workspace.settings)
         self.picture = PictureView(self.source)
@@ -46,7 +46,7 @@ class ModesPage(Page):
         self.canvas = SceneView(workspace)
         top = row(self.tabs, None, *self.canvas.buttons())
         main = column(top, card(self.advice, self.canvas), margin=10)
-        self.setLayout(row(sidebar(self.keys, self.source, *self.views), main, spacing=0))
+        self.lay_out(self.keys, self.source, *self.views, main=main)
 
         self._job = SceneJob()
         self._task = LatestTask(self)

@@ -4,6 +4,8 @@ import time
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtWidgets import QWidget
+
 from benchmark.base.folders import Folders
 from benchmark.plan import forecast
 from benchmark.plan.cases import check_runnable
@@ -25,7 +27,7 @@ from ui.tasks import DRAWING, WORKING, LatestTask, once
 from ui.widgets.banner import Banner
 from ui.widgets.dialogs import ask_files, ask_folder, confirm
 from ui.widgets.drops import FileDrops
-from ui.widgets.forms import button, column, frame, label, row, sidebar
+from ui.widgets.forms import button, column, frame, label, row
 from ui.widgets.run_panel import RunPanel
 from ui.workspace import Workspace
 
@@ -59,8 +61,8 @@ def _load_study_run(path: Path, profile: Profile) -> Results:
 
 
 class StudiesPage(Page):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace)
+    def __init__(self, workspace: Workspace, parent: QWidget) -> None:
+        super().__init__(workspace, parent)
         #: By study: the run that was last made or opened.
         self._runs: dict[str, Results] = {}
         self._plan: Plan | None = None
@@ -79,17 +81,17 @@ class StudiesPage(Page):
         self.outcome = OutcomeView(workspace, self.chooser.study, corner)
         self._preparing, self._judging = LatestTask(self), LatestTask(self)
 
-        settings = sidebar(
-            *self.chooser.sections(), self.lacking, self.edit, footer=column(self.panel)
-        )
         heading = column(self.title, self.source, spacing=2)
         body = column(self.banner, heading, self.headline, self.cautions, self.outcome, margin=10)
-        self.setLayout(row(settings, body, spacing=0))
+        self.lay_out(
+            *self.chooser.sections(), self.lacking, self.edit, main=body, footer=self.panel
+        )
 
         FileDrops(self).dropped.connect(self.chooser.use_files)
         self.chooser.changed.connect(self._choice_changed)
         self.chooser.problem.connect(self.banner.error)
         self._preparing.failed.connect(self._impossible)
+        self._judging.failed.connect(self.banner.error)
         self.control.grown.connect(self._grown)
         self.control.ended.connect(self._ended)
         self.control.failed.connect(self.banner.error)
