@@ -1,6 +1,6 @@
 """What a chart shows, in a sentence or two."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from msgspec.structs import replace
 
@@ -10,6 +10,7 @@ from benchmark.results.dimensions import DIMENSIONS
 from benchmark.results.marks import ChartSpec, Mark
 from benchmark.results.metrics import METRICS
 from benchmark.results.naming import CaseNamer
+from benchmark.results.rows import CaseRow
 from benchmark.results.statistics import TIE_MARGIN, Estimate, verdict
 from benchmark.results.sweeps import fit_sweeps
 from ciphers.suite import phrase
@@ -22,6 +23,8 @@ _DOING = {
     "keygen": "In key generation",
 }
 _DEVICES_NAMED = 3
+
+_Name = Callable[[CaseRow], str]
 
 
 def finding(marks: Sequence[Mark], spec: ChartSpec, profile: Profile) -> str:
@@ -44,27 +47,39 @@ def finding(marks: Sequence[Mark], spec: ChartSpec, profile: Profile) -> str:
 def _on_one_device(marks: Sequence[Mark], spec: ChartSpec, profile: Profile) -> str:
     operation = min({mark.row.case.operation for mark in marks}, key=list(_DOING).index)
     rivals = [mark for mark in marks if mark.row.case.operation == operation]
-    opening = _DOING[operation]
+    opening, conditions = _DOING[operation], ""
     # Figures can be compared only if they cover the same inputs.
     fullest = _inputs(max(rivals, key=lambda mark: len(mark.rows)))
     alike = [mark for mark in rivals if mark.place or _inputs(mark) == fullest]
     if len(alike) < len(rivals):
         rivals = alike
-        opening += f", among the cases measured on the same {plural(len(fullest), 'input')}"
+        conditions += f", among the cases measured on the same {plural(len(fullest), 'input')}"
     if METRICS[spec.metric].per_pass and len(fullest) > 1 and spec.axis != "size":
-        opening += f", {'in total' if spec.summary == 'total' else 'on average'} over the inputs"
+        conditions += f", {'in total' if spec.summary == 'total' else 'on average'} over the inputs"
     if spec.axis == "size":
         size = max(mark.row.input.size for mark in rivals)
         rivals = [mark for mark in rivals if mark.row.input.size == size]
         opening += f" {format_size(size)}"
+    named = [row for mark in rivals for row in (mark.row, mark.base) if row]
+    implementation, *others = {row.case.implementation for row in named}
+    opening += conditions if others else f" with {implementation}{conditions}"
+
+    def namer(rows: Sequence[CaseRow]) -> _Name:
+        names = CaseNamer(rows, (spec.axis, spec.compare))
+        return names.full_name if others else names.name
+
+    def outcome(group: Sequence[Mark]) -> str:
+        if spec.baseline:
+            return _against_baseline(group, namer, spec)
+        return _ranking(group, namer([mark.row for mark in group]), spec, profile)
+
     if len(packets := {mark.row.case.packet_bytes for mark in rivals}) > 1 and None not in packets:
-        return _in_packets(opening, rivals, spec, profile)
+        return _in_packets(opening, rivals, outcome)
+    sentences = [f"{opening}, {outcome(rivals)}."]
     if spec.baseline:
-        return f"{opening}, {_against_baseline(rivals, spec)}."
-    namer = CaseNamer([mark.row for mark in rivals], (spec.axis, spec.compare))
-    sentences = [f"{opening}, {_ranking(rivals, namer, spec, profile)}."]
+        return sentences[0]
     if spec.axis == "size":
-        sentences += _sweep(marks, rivals, namer, spec, profile)
+        sentences += _sweep(marks, rivals, namer([mark.row for mark in rivals]), spec, profile)
     elif ahead := _far_ahead_of_chained(marks, profile):
         sentences.append(
             f"{phrase(ahead, 'and')} can be over twice as fast as the chained modes, in which "
@@ -73,21 +88,15 @@ def _on_one_device(marks: Sequence[Mark], spec: ChartSpec, profile: Profile) -> 
     return " ".join(sentences)
 
 
-def _in_packets(opening: str, marks: Sequence[Mark], spec: ChartSpec, profile: Profile) -> str:
+def _in_packets(
+    opening: str, marks: Sequence[Mark], outcome: Callable[[Sequence[Mark]], str]
+) -> str:
     """Rank the ciphers twice: on the shortest packets and on the longest."""
     packet, sentences = DIMENSIONS["packet"], []
     sizes = [packet.value(mark.row) for mark in marks]
-    implementation, *others = {mark.row.case.implementation for mark in marks}
-    opening += "" if others else f" with {implementation}"
     for start, size in ((f"{opening} in", min(sizes)), ("In", max(sizes))):
         rivals = [mark for mark in marks if packet.value(mark.row) == size]
-        namer = CaseNamer([mark.row for mark in rivals], (spec.axis, spec.compare))
-        if spec.baseline:
-            outcome = _against_baseline(rivals, spec)
-        else:
-            outcome = _ranking(rivals, namer, spec, profile)
-        outcome = outcome if others else outcome.replace(f" ({implementation})", "")
-        sentences.append(f"{start} {packet.text(rivals[0].row)}, {outcome}.")
+        sentences.append(f"{start} {packet.text(rivals[0].row)}, {outcome(rivals)}.")
     return " ".join(sentences)
 
 
@@ -95,19 +104,20 @@ def _inputs(mark: Mark) -> set[str]:
     return {row.input.label for row in mark.rows}
 
 
-def _against_baseline(rivals: Sequence[Mark], spec: ChartSpec) -> str:
+def _against_baseline(
+    rivals: Sequence[Mark], namer: Callable[[Sequence[CaseRow]], _Name], spec: ChartSpec
+) -> str:
     """Name the best and the worst of the ratios that the chart draws, each with its own base."""
     metric = METRICS[spec.metric]
     pairs = [(mark, mark.base) for mark in rivals if mark.base and mark.base is not mark.row]
     if not pairs:
         return "each case is its own baseline, so each is at 1×"
     pairs.sort(key=lambda pair: pair[0].estimate.value, reverse=metric.higher_is_better)
-    rows = [row for mark, base in pairs for row in (mark.row, base)]
-    name = CaseNamer(rows, (spec.axis, spec.compare)).full_name
-    best, *_, worst = [
-        f"{name(mark.row)} is at {mark.estimate.text('×')} {name(base)}"
+    name = namer([row for mark, base in pairs for row in (mark.row, base)])
+    best, worst = (
+        f"{name(mark.row)} has {mark.estimate.text('×')} the figure of {name(base)}"
         for mark, base in (pairs[0], pairs[-1])
-    ]
+    )
     return best if len(pairs) == 1 else f"the ratios span a range: {best}, and {worst}"
 
 
@@ -123,10 +133,10 @@ def _ranked(
     return sorted(figures, key=lambda pair: pair[0].value, reverse=metric.higher_is_better)
 
 
-def _ranking(rivals: Sequence[Mark], namer: CaseNamer, spec: ChartSpec, profile: Profile) -> str:
+def _ranking(rivals: Sequence[Mark], name_of: _Name, spec: ChartSpec, profile: Profile) -> str:
     metric = METRICS[spec.metric]
     (figure, best), *others = _ranked(rivals, spec, profile)
-    name, amount = namer.full_name(best.row), f"{metric.number(figure.value)} {metric.unit}"
+    name, amount = name_of(best.row), f"{metric.number(figure.value)} {metric.unit}"
     if not others:
         return f"{name} comes to {figure.text(f' {metric.unit}', metric.number)}"
 
@@ -136,7 +146,7 @@ def _ranking(rivals: Sequence[Mark], namer: CaseNamer, spec: ChartSpec, profile:
         return marking.ratio(top.rows, bottom.rows, metric, spec.summary, profile)
 
     second, last = others[0][1], others[-1][1]
-    lead, second_name = against(second), namer.full_name(second.row)
+    lead, second_name = against(second), name_of(second.row)
     if lead is None or lead.reach is None:
         lack = "there is no interval by which" if metric.method else "the samples are too few"
         return f"{name} leads at {amount}, but {lack} to call it a difference"
@@ -152,18 +162,18 @@ def _ranking(rivals: Sequence[Mark], namer: CaseNamer, spec: ChartSpec, profile:
         )
     gaps = [(lead, second_name)]
     if last is not second and (widest := against(last)):
-        gaps.append((widest, namer.full_name(last.row)))
+        gaps.append((widest, name_of(last.row)))
     if metric.higher_is_better:
-        rest = " and ".join(f"{gap.text('×')} {other}" for gap, other in gaps)
-        return f"{name} {metric.best} at {amount}: {rest}"
-    rest = " and ".join(f"{other} is at {gap.text('×')} that" for gap, other in gaps)
-    return f"{name} {metric.best}, {amount}; {rest}"
+        rest = " and ".join(f"{gap.text('×')} as fast as {other}" for gap, other in gaps)
+        return f"{name} {metric.best} at {amount}. It is {rest}"
+    rest = " and ".join(f"{gap.text('×')} as high for {other}" for gap, other in gaps)
+    return f"{name} {metric.best}, at {amount}. The figure is {rest}"
 
 
 def _sweep(
     marks: Sequence[Mark],
     rivals: Sequence[Mark],
-    namer: CaseNamer,
+    name_of: _Name,
     spec: ChartSpec,
     profile: Profile,
 ) -> list[str]:
@@ -171,7 +181,7 @@ def _sweep(
     for fit in fit_sweeps([row for mark in marks for row in mark.rows]):
         if best in fit.rows and fit.close and fit.per_call and fit.per_byte:
             per_call, per_byte = format_seconds(fit.per_call), format_seconds(fit.per_byte)
-            name = namer.full_name(best)
+            name = name_of(best)
             return [f"The fitted time of {name} is {per_call} a call plus {per_byte} a byte."]
     return []
 

@@ -22,9 +22,16 @@ def sentence(*measured, **spec):
 def test_the_finding_follows_the_data():
     text = sentence(measurement(0.0032), measurement(0.001, "rc6", implementation="builtin"))
     assert "RC6-128 (builtin) is fastest" in text
-    assert "3.20× (3.20–3.20) AES-128 (openssl)" in text
+    assert ". It is 3.20× (3.20–3.20) as fast as AES-128 (openssl)." in text
     assert " tie " in sentence(measurement(0.001), measurement(0.00101, "rc6"))
     assert "too few" in sentence(measurement([0.001]), measurement([0.003], "rc6"))
+
+
+def test_a_finding_names_a_shared_implementation_once():
+    assert sentence(measurement(0.001), measurement(0.002, "rc6"), metric="time") == (
+        "Encrypting with openssl, AES-128 takes the least time, at 1.00 ms. "
+        "The figure is 2.00× (2.00–2.00) as high for RC6-128."
+    )
 
 
 def test_a_time_for_fewer_inputs_does_not_win():
@@ -35,7 +42,7 @@ def test_a_time_for_fewer_inputs_does_not_win():
 def test_a_speed_on_other_inputs_neither_wins_nor_ties():
     small = measurement(0.001, label="b.bin", size=1000, group=1)
     text = sentence(measurement(0.001), small, measurement(0.0015, "rc6"))
-    assert "among the cases measured on the same 2 inputs, AES-128 (openssl) comes to" in text
+    assert "with openssl, among the cases measured on the same 2 inputs, AES-128 comes to" in text
 
 
 def test_a_time_for_several_inputs_says_how_it_was_combined():
@@ -45,7 +52,7 @@ def test_a_time_for_several_inputs_says_how_it_was_combined():
 
 def test_the_finding_is_about_the_charts_first_panel():
     text = sentence(measurement(0.1, operation="keygen"), measurement(0.001), metric="time")
-    assert text.startswith("Encrypting, ")
+    assert text.startswith("Encrypting with openssl, ")
 
 
 def test_a_finding_on_packets_names_a_shared_implementation_once():
@@ -82,8 +89,8 @@ def test_a_relative_finding_gives_the_ratios_that_the_chart_draws():
     aes = (measurement(0.002), measurement(0.001, mode="ctr"))
     rc6 = (measurement(0.008, "rc6"), measurement(0.002, "rc6", mode="ctr"))
     assert sentence(*aes, *rc6, baseline="aes").endswith(
-        "RC6-128 · CTR (openssl) is at 0.500× (0.500–0.500) AES-128 · CTR (openssl), and "
-        "RC6-128 · CBC (openssl) is at 0.250× (0.250–0.250) AES-128 · CBC (openssl)."
+        "RC6-128 · CTR has 0.500× (0.500–0.500) the figure of AES-128 · CTR, and "
+        "RC6-128 · CBC has 0.250× (0.250–0.250) the figure of AES-128 · CBC."
     )
     assert sentence(*aes, baseline="aes").endswith("each is at 1×.")
 
