@@ -19,6 +19,7 @@ from benchmark.results.statistics import (
     estimate,
     fast_ends,
     from_fast_ends,
+    median,
 )
 from ciphers.catalogue import Catalogue
 from ciphers.public_key.interface import PublicKeyCipher
@@ -70,10 +71,16 @@ class CaseRow:
         """Return the case's profile. A board has its own, and a bare core has none."""
         return self.device.board if self.device else profile
 
-    @property
+    @cached_property
     def clocks(self) -> list[float]:
-        """The core clock of each sample, in hertz."""
-        return [sample.hertz for sample in self.samples]
+        """The core clock of each sample, in hertz.
+
+        A disturbance can only lower a reading, so none counts for less than the case's median.
+        Results of version 1 keep their readings, as they keep their disturbed times.
+        """
+        read = [sample.hertz for sample in self.samples]
+        least = median(read).value if read and all(s.own_seconds for s in self.samples) else 0
+        return [max(hertz, least) for hertz in read]
 
     @property
     def aad_bytes(self) -> int:
@@ -225,13 +232,10 @@ class CaseRow:
 
         Counted cycles are reduced by the same share as the CPU time, to take out disturbances.
         """
+        each = zip(self.samples, self.cpu_seconds, self._spent_seconds, self.clocks, strict=True)
         return [
-            s.cycles / s.passes * (min(1, cpu / spent) if spent else 1)
-            if s.cycles
-            else cpu * s.hertz
-            for s, cpu, spent in zip(
-                self.samples, self.cpu_seconds, self._spent_seconds, strict=True
-            )
+            s.cycles / s.passes * (min(1, cpu / spent) if spent else 1) if s.cycles else cpu * hertz
+            for s, cpu, spent, hertz in each
         ]
 
     @cached_property
@@ -262,7 +266,8 @@ class EmulatedRow(CaseRow):
         self, results: Results, run_name: str, item: Input, measurement: Measurement, device: Device
     ) -> None:
         super().__init__(results, run_name, item, measurement)
-        self.device, counts = device, measurement.emulated
+        self.device, counts, board = device, measurement.emulated, device.board
+        self.clocks = [board.hertz] if board and board.hertz and self.ok else []
         self.cycles = [counts.cycles] if counts else []
         self.seconds = self.cpu_seconds = [self.cycles[0] / hertz for hertz in self.clocks]
         self.load, self.cpu_is_assumed = [], False
@@ -271,11 +276,6 @@ class EmulatedRow(CaseRow):
     def scope(self) -> Scope:
         plan = self.results.plan
         return as_emulated(plan).scope if plan.scope == "file" else plan.scope
-
-    @property
-    def clocks(self) -> list[float]:
-        board = self.device.board
-        return [board.hertz] if board and board.hertz and self.ok else []
 
     def estimate(self, values: Sequence[float]) -> Estimate:
         return Exact(values[0])

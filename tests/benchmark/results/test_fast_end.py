@@ -121,3 +121,11 @@ def test_a_comparison_is_seldom_wrong(truth, false):
     verdicts = [verdict(TIME.ratio(*pair, THIS_COMPUTER)) for pair in pairs]
     assert sum(each in false for each in verdicts) <= 6
     assert truth == 1 or verdicts.count("higher") > 120
+
+
+def test_a_disturbed_reading_of_the_clock_does_not_lower_the_cycles():
+    samples = [sample(1 + n / 1000, n) for n in range(6)]
+    samples[:2] = [replace(each, hertz=0.5e9) for each in samples[:2]]
+    (row,) = rows(samples)
+    assert METRICS["cycles"].value(row, THIS_COMPUTER) == pytest.approx(1, rel=0.01)
+    assert METRICS["energy"].value(row, THIS_COMPUTER) == pytest.approx(0.005, rel=0.01)
