@@ -84,28 +84,75 @@ def _signal(series: dict[Role, Numbers], recipe: Recipe) -> Numbers:
     if recipe.signal in ("power", "energy"):
         return values
     volts = series.pop("voltage", recipe.volts or 1)
-    if "pf" in series:
-        factor = np.abs(series.pop("pf"))  # Its sign tells a leading current from a lagging one.
-        factor /= 100 if "%" in recipe.columns["pf"].name else 1
-        if (factor > 1.01).any():
+    factor = _power_factor(series, recipe)
+    _check_alternating(values, volts, factor, recipe)
+    values *= volts
+    values *= (1 if factor is None else factor) / (recipe.shunt_ohms or 1)
+    return values
+
+
+def _power_factor(series: dict[Role, Numbers], recipe: Recipe) -> Numbers | float | None:
+    if "pf" not in series:
+        return recipe.power_factor
+    factor = np.abs(series.pop("pf"))  # Its sign tells a leading current from a lagging one.
+    factor /= 100 if "%" in recipe.columns["pf"].name else 1
+    if (factor > 1.01).any():
+        raise QuestionError(
+            f"'{recipe.columns['pf'].name}' goes above 1. What is the power factor?",
+            "power-factor",
+        )
+    return factor
+
+
+def _check_alternating(
+    current: Numbers, volts: Numbers | float, factor: Numbers | float | None, recipe: Recipe
+) -> None:
+    """Refuse an alternating current whose power is not volts × amperes × the power factor.
+
+    That product is right for two RMS values with a factor, and for two waveforms without one.
+    """
+    name, unity = recipe.columns[recipe.signal].name, bool(np.all(factor == 1))
+    if _alternates(volts) or np.any(volts < -_MAINS_VOLTS):
+        waveform = f"'{recipe.columns['voltage'].name}' is the waveform of an alternating voltage"
+        if not _alternates(current) and _alternates(current * volts):
+            raise EnergyError(
+                f"{waveform}, but '{name}' does not alternate with it, so their product is not "
+                "the power. Log both as waveforms, or both as RMS values."
+            )
+        if factor is not None and not unity:
+            raise EnergyError(
+                f"{waveform}, so volts × amperes is already the true power. Leave out the power "
+                "factor and its column."
+            )
+        return
+    looks_rms = recipe.rms or np.any(volts > _MAINS_VOLTS)
+    if _alternates(current):
+        problem = (
+            f"'{name}' swings about zero like an alternating current, so its power cannot be "
+            "worked out without the voltage's waveform. Log both as waveforms, or both as RMS "
+            "values."
+        )
+        if looks_rms:
+            raise EnergyError(problem)
+        if not unity:
             raise QuestionError(
-                f"'{recipe.columns['pf'].name}' goes above 1. What is the power factor?",
+                f"{problem} Only if this is direct current that flows both ways, give a power "
+                "factor of 1.",
                 "power-factor",
             )
-        values *= factor
-    elif recipe.power_factor:
-        values *= recipe.power_factor
-    # A voltage that swings below zero is the waveform itself, for which u·i is the true power.
-    elif (recipe.rms or np.any(volts > _MAINS_VOLTS)) and not np.any(volts < -_MAINS_VOLTS):
+    elif looks_rms and factor is None:
         raise QuestionError(
             "This looks like alternating current, whose power is less than volts × amperes. "
             "What is the power factor (1 for direct current), or which column holds it?",
             "power-factor",
             "pf",
         )
-    values *= volts
-    values /= recipe.shunt_ohms or 1
-    return values
+
+
+def _alternates(values: Numbers | float) -> bool:
+    """Say whether the values swing about zero, with neither sign more than twice the other."""
+    below = -np.sum(values, where=values < 0)
+    return bool(below and 0.5 <= np.sum(values, where=values > 0) / below <= 2)
 
 
 def _drop_codes(values: Numbers, column: TraceColumn, skip: bool | None) -> None:
@@ -145,13 +192,13 @@ def _running_total(values: Numbers, recipe: Recipe) -> Numbers:
     steps = np.diff(total)
     if (np.maximum.accumulate(total) - total).max() > _DIP * np.ptp(total) or not steps.any():
         raise QuestionError(
-            f"'{name}' {'falls' if steps.any() else 'never rises'}, so it is no running total. "
+            f"'{name}' {'falls' if steps.any() else 'never rises'}, so it is not a running total. "
             "If its counter was reset or is too coarse, use another column. Does each row hold "
             "the energy of one interval?",
             "per-interval",
         )
-    plain = _starts_from_zero(total) and 2 * np.count_nonzero(steps > 0) > len(steps) + 1
-    if recipe.cumulative is None and not plain:
+    # Rising values fit both: 0, 1, 2 is a total at a steady power, or intervals at a rising one.
+    if recipe.cumulative is None:
         raise QuestionError(
             f"Is '{name}' a running total, or the energy of each interval?",
             "cumulative",

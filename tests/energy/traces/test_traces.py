@@ -209,6 +209,61 @@ def test_a_waveform_of_the_mains_needs_no_power_factor(read):
     assert trace.watts == pytest.approx(325 / 4, rel=1e-4)
 
 
+def waveforms(volts, amperes, header="U (V),I (A)"):
+    """Two cycles of 50 Hz, at 5,000 samples a second."""
+    phases = np.arange(200) * np.pi / 50
+    return "\n".join([header, *(f"{volts(x):.6f},{amperes(x):.6f}" for x in phases)])
+
+
+def twelve_volts(x):
+    return 12 * math.sin(x)
+
+
+@pytest.mark.parametrize("header", ["U (V),I (A)", "U AC (V),I AC (A)"])
+@pytest.mark.parametrize(
+    ("amperes", "watts"),
+    [
+        (lambda x: math.sin(x - math.pi / 3), 3),
+        (lambda x: math.sin(x - math.acos(0.1)), 0.6),
+        (lambda x: max(0, math.sin(x)), 3),
+    ],
+    ids=["lagging", "mostly reactive", "rectified"],
+)
+def test_low_voltage_waveforms_give_their_true_power(read, header, amperes, watts):
+    trace = read(waveforms(twelve_volts, amperes, header), rate=5000)
+    assert trace.watts == pytest.approx(watts, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("volts", "amperes", "settings", "message"),
+    [
+        (twelve_volts, lambda _: 0.7, {}, "does not alternate with it"),
+        (twelve_volts, math.sin, {"power_factor": 0.5}, "already the true power"),
+        (lambda _: 12, math.sin, {}, "swings about zero"),
+        (lambda _: 12, math.sin, {"volts": 12, "power_factor": 0.8}, "swings about zero"),
+        (lambda _: 230, math.sin, {"power_factor": 1}, "swings about zero"),
+    ],
+)
+def test_a_waveform_is_not_mixed_with_rms_values(read, volts, amperes, settings, message):
+    with pytest.raises(EnergyError, match=message):
+        read(waveforms(volts, amperes), rate=5000, **settings)
+
+
+def test_direct_current_may_dip_below_zero_or_be_declared_to_flow_both_ways(read):
+    noisy, both_ways = (waveforms(lambda _: 5, lambda x, m=m: m + math.sin(x)) for m in (0.5, 0.1))
+    assert read(noisy, rate=5000).watts == pytest.approx(2.5)
+    assert read(both_ways, rate=5000, power_factor=1).watts == pytest.approx(0.5)
+
+
+def test_energy_that_rises_from_zero_is_read_as_its_name_or_its_user_says(read):
+    lines = "".join(f"\n{n},{n}" for n in range(5))
+    with pytest.raises(QuestionError, match="a running total, or"):
+        read(f"t (s),Energy (J){lines}")
+    assert read(f"t (s),Energy (J){lines}", cumulative=False).joules == 10
+    assert read(f"t (s),Energy per interval (J){lines}").joules == 10
+    assert read(f"t (s),Cumulative energy (J){lines}").joules == 4
+
+
 def test_a_value_like_a_code_counts_where_it_is_a_reading(read):
     assert read("P (mW)\n9000\n9999\n", rate=1).joules == pytest.approx(18.999)
     assert read("P (mW)\n1\n9999\n", rate=1, skip_codes=False).joules == pytest.approx(10)
@@ -431,7 +486,8 @@ def test_hwinfo_is_read_by_its_unpadded_clock():
 def test_real_exports(name, column, first, samples, seconds):
     path = shared("traces") / name
     assert first in preview(path).preview[0]
-    trace = read_trace(path, TraceSettings({"drop": column}, {column: "V"}, volts=5, shunt_ohms=1))
+    settings = TraceSettings({"drop": column}, {column: "V"}, volts=5, shunt_ohms=1, power_factor=1)
+    trace = read_trace(path, settings)
     assert trace.samples == samples
     assert trace.seconds == pytest.approx(seconds, rel=1e-5)
 
