@@ -225,6 +225,12 @@ def test_the_trace_form_grows_the_rows_that_answer_a_question(page, qtbot, tmp_p
     assert "power factor" in page.settle().banner.text()
     type_into(qtbot, view.form.power_factor, "0.5")
     assert page.settle().table.table.rows[0][3] == 200
+    (tmp_path / "both.csv").write_text("t (s),U (V),I (A)\n0,5,3\n1,5,-2\n")
+    view.open(tmp_path / "both.csv")
+    assert "swings about zero" in page.settle().banner.text()
+    assert view.form.power_factor.isVisible()
+    type_into(qtbot, view.form.power_factor, "1")
+    assert page.settle().table.table.rows[0][3] == 2.5
     (tmp_path / "perf.csv").write_text("t (s),Energy\n1,2 J\n2,2 J\n3,2 J\n")
     view.open(tmp_path / "perf.csv")
     assert "one interval" in page.settle().banner.text()

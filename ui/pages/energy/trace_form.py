@@ -164,7 +164,7 @@ class TraceForm(QWidget):
         self._form.setRowVisible(self.shunt, self.signal.role == "drop")
         self._form.setRowVisible(self.voltage, needs_volts)
         self._form.setRowVisible(self.volts, needs_volts and not self.voltage.column.value())
-        alternating = needs_volts and "pf" in self._asked
+        alternating = needs_volts and not self._asked.isdisjoint({"pf", "power-factor"})
         self._form.setRowVisible(self.pf, alternating)
         self._form.setRowVisible(self.power_factor, alternating and not self.pf.column.value())
         self._form.setRowVisible(self.cumulative, self.signal.role == "energy")
