@@ -42,18 +42,24 @@ CLASSIC_CIPHERS = tuple(name for name, each in BUILT_IN.items() if each.family i
 
 @dataclass(frozen=True, eq=False)
 class Catalogue:
-    """It never changes: a plug-in gives a larger one."""
+    """The ciphers and their implementations.
+
+    A catalogue never changes: a plug-in gives a larger one.
+    """
 
     ciphers: Mapping[str, Cipher]
-    #: In the order that settles a near tie in speed: libraries first.
+    #: The order settles a near tie in speed, and libraries come first.
     adapters: Mapping[str, Adapter]
     compiler: Compiler
-    #: By the name of each one's cipher, in the order in which they were added.
+    #: The plug-ins by the names of their ciphers, in the order in which they were added.
     plugins: Mapping[str, Plugin]
 
     @classmethod
     def built_in(cls, kernel_folder: Path | None, target: Target | None = None) -> "Catalogue":
-        """Compiled kernels are kept in that folder. The default target is this processor."""
+        """Make a catalogue that keeps its kernels in `kernel_folder`.
+
+        The default target is this processor.
+        """
         here = Path(__file__).parent
         sources = [*here.glob("algorithms/*.py"), *here.glob("modes/*.py")]
         compiler = Compiler(kernel_folder, sources, target)
@@ -62,7 +68,7 @@ class Catalogue:
         return cls(BUILT_IN, {each.name: each for each in adapters}, compiler, {})
 
     def with_plugin(self, plugin: Plugin) -> "Catalogue":
-        """The plug-in's code never runs in this process: a child does whatever needs it.
+        """Add a plug-in, whose code will run only in a child process.
 
         Adding plug-ins in the same order gives the same names.
         """
@@ -71,7 +77,7 @@ class Catalogue:
         return self._with(plugin, name, lambda: None, Host(plugin, name, Catalogue, rebuild))
 
     def hosting(self, plugin: Plugin, alive: Alive = lambda: None) -> "Catalogue":
-        """The same for a child process, where the plug-in's code runs when it is needed."""
+        """Add a plug-in whose code may run in this process, which must be a child or a worker."""
         return self._with(plugin, self.name_for(plugin), alive, None)
 
     def _with(self, plugin: Plugin, name: str, alive: Alive, host: Host | None) -> "Catalogue":
@@ -107,11 +113,14 @@ class Catalogue:
         return look_up("implementation", name, self.adapters)
 
     def mode_for(self, cipher: Cipher, name: str) -> Mode:
-        """The mode of that name, which the cipher may lack. A cipher without modes ignores it."""
+        """Find a mode by name, even one that the cipher lacks.
+
+        A cipher without modes gets its own.
+        """
         return look_up("mode", name, MODES) if cipher.takes_a_mode else cipher.default_mode
 
     def suite(self, cipher: str, mode: str | None = None, key_bits: int | None = None) -> Suite:
-        """The symmetric suite for names as users type them. It raises if there is none."""
+        """Find the symmetric suite for names as users type them, or raise `UnsupportedError`."""
         found = self.symmetric_cipher(cipher)
         suite = found.suite(None if mode is None else self.mode_for(found, mode), key_bits)
         if reason := suite.why_not():
@@ -119,10 +128,13 @@ class Catalogue:
         return suite
 
     def implementations_of(self, suite: Suite) -> Iterator[Adapter]:
-        """Each is asked only when its turn comes, because `builtin-aesni` loads LLVM to answer."""
+        """Yield the implementations that have the suite.
+
+        Each is asked only when its turn comes, because `builtin-aesni` loads LLVM to answer.
+        """
         return (each for each in self.adapters.values() if not each.why_not(suite))
 
 
 def _alone(kernel_folder: Path | None, plugin: Plugin, name: str, alive: Alive) -> Catalogue:
-    """The catalogue of a plug-in's `Host`, in which it has the name that it has in the parent."""
+    """Make the catalogue of a `Host`, where the plug-in keeps the name that the parent gave it."""
     return Catalogue.built_in(kernel_folder)._with(plugin, name, alive, None)

@@ -10,7 +10,7 @@ SALT_BYTES = 16
 SECRET_BYTES = 32
 MAX_PASSWORD_BYTES = 4096
 
-# The most that a file may ask of its reader: 16 times our own memory, and 21 times our work.
+# A file may ask its reader for at most 16 times the default memory, and 21 times the default work.
 MAX_MEMORY_KIB = 1 << 20
 MAX_WORK_KIB = 1 << 22
 MAX_ITERATIONS = 64
@@ -30,7 +30,7 @@ class Cost:
 
     @property
     def reasonable(self) -> bool:
-        """Whether Argon2id accepts it, and is done within seconds."""
+        """Whether Argon2id accepts these parameters, and finishes within seconds."""
         return (
             1 <= self.lanes <= MAX_LANES
             and 1 <= self.iterations <= MAX_ITERATIONS
@@ -40,7 +40,7 @@ class Cost:
 
 
 def stretch(password: str, salt: bytes, cost: Cost) -> bytes:
-    """The secret behind a password. An accent gives the same one however it was typed."""
+    """Derive a secret from a password. An accent gives the same secret however it was typed."""
     from cryptography.hazmat.primitives.kdf.argon2 import Argon2id
 
     derivation = Argon2id(
@@ -57,7 +57,10 @@ def stretch(password: str, salt: bytes, cost: Cost) -> bytes:
 
 
 def expand(secret: bytes, purpose: str, length: int) -> bytes:
-    """Key material for one purpose, unrelated to that for any other."""
+    """Derive key material for one purpose.
+
+    It is unrelated to the material for any other purpose.
+    """
     from cryptography.hazmat.primitives.hashes import SHA256
     from cryptography.hazmat.primitives.kdf.hkdf import HKDFExpand
 
@@ -65,7 +68,7 @@ def expand(secret: bytes, purpose: str, length: int) -> bytes:
 
 
 def check_password(password: str) -> str:
-    """The password itself, if a file may be encrypted with it."""
+    """Return the password if a file may be encrypted with it, or else raise `CipherError`."""
     if not password:
         raise CipherError("The password may not be empty.")
     try:
@@ -90,7 +93,7 @@ def read_password(path: Path) -> str:
 
 
 def from_hex(text: str, what: str, length: int | None = None) -> bytes:
-    """Bytes as they are typed, with or without spaces between them."""
+    """Read bytes that were typed in hex, with or without spaces between them."""
     try:
         data = bytes.fromhex(text)
     except ValueError:

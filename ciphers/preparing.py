@@ -30,7 +30,7 @@ class _Order(msgspec.Struct):
     folder: bytes
     target: Target
     plugins: list[Plugin]
-    #: Each implementation, cipher, mode and key size.
+    #: The implementation, cipher, mode and key size of each use.
     uses: list[tuple[str, str, str, int]]
     whole: bool
     #: The folder in which a process leaves a kernel's name when it takes that kernel.
@@ -79,7 +79,10 @@ def _usable_cores() -> int:
 
 
 def _missing(catalogue: Catalogue, uses: list[tuple[Adapter, Suite]], whole: bool) -> list[Kernel]:
-    """The batches take longest, so they come first and all processes end at about one time."""
+    """List the kernels that are not compiled yet.
+
+    The batches take longest, so they come first and all processes end at about the same time.
+    """
     kernels: list[Kernel] = []
     for adapter, suite in uses:
         if isinstance(adapter, Builtin):

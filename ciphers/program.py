@@ -15,7 +15,10 @@ TAG_ROOM = 16
 
 @dataclass(frozen=True, kw_only=True)
 class Program:
-    """All that one suite needs in one direction. Each kernel's parameters are listed."""
+    """The kernels that one suite needs in one direction.
+
+    Each comment lists a kernel's parameters.
+    """
 
     #: (key, its size, its effective bits, schedule)
     setup: Kernel
@@ -34,7 +37,10 @@ class Program:
     tag: Kernel | None = None
 
     def kernels(self, *, whole: bool = False) -> list[Kernel]:
-        """Those that a stream needs, or with `whole` those that whole messages need."""
+        """List the kernels that a stream needs.
+
+        With `whole`, add those that whole messages need.
+        """
         called = [self.setup, self.start, self.run, self.tag, *([self.whole, MESSAGES] * whole)]
         return [each for kernel in called if kernel for each in kernel.with_needs()]
 
@@ -93,13 +99,17 @@ def _each_message(words: Memory, count: int, source_step: int, target_step: int)
     return failures
 
 
-#: Runs `count` messages that lie one after another, as do their IVs. It counts those that failed.
+#: This kernel runs `count` messages, which lie one after another as their IVs do. It returns the
+#: number of messages that failed.
 MESSAGES = Kernel("messages", _each_message)
 
 
 @compiled
 def ending_with_tag(message: Message, tag: Memory, encrypting: bool) -> int:
-    """Append the tag to the ciphertext, or compare it with the one there. 1 is a mismatch."""
+    """Append the tag to the ciphertext, or compare it with the tag there.
+
+    Return 1 on a mismatch.
+    """
     if encrypting:
         tag.copy_to(message.target + message.size, message.tag_size)
         return 0

@@ -13,7 +13,7 @@ from ciphers.keys import from_hex
 #: NIST's words in a header, and our names for them.
 _CIPHERS = {r"tdes": "3des", r"aes|gcm|ccm|xts": "aes"}
 _MODE = re.compile(r"(?<![a-z])(ecb|cbc|cfb|ofb|ctr|gcm|ccm|xts)(?:gen)?((?:-|_)?[a-z]*\d*)", re.I)
-#: Each part of a vector, by the names that it has in one file or another.
+#: The names under which the files give each part of a vector.
 _NAMES = {
     "key": ("key", "keys"),
     "iv": ("iv", "nonce", "i"),
@@ -36,14 +36,20 @@ class ResponseHeader:
 
     @property
     def cipher(self) -> str | None:
-        """NIST tests GCM, CCM and XTS only with AES, and does not always say so."""
+        """The cipher that the header names.
+
+        NIST tests GCM, CCM and XTS only with AES, and does not always say so.
+        """
         text = self.text.lower()
         found = (name for word, name in _CIPHERS.items() if re.search(rf"(?<![a-z])({word})", text))
         return next(found, None) if "cavs" in text else None
 
     @property
     def mode(self) -> str | None:
-        """It may be one that we lack, such as "cfb1". CFB on a whole block is plain "cfb"."""
+        """The mode that the header names.
+
+        It may be one that CipherBench lacks, such as "cfb1". CFB on a whole block is plain "cfb".
+        """
         if not ("cavs" in self.text.lower() and (found := _MODE.search(self.text))):
             return None
         name, variant = found[1].lower(), found[2].lower()
@@ -63,7 +69,7 @@ class Record:
     fields: dict[str, str] = field(default_factory=dict)
 
     def why_skipped(self) -> str | None:
-        """A phrase for the kind of vector, if it is one that cannot be run."""
+        """Name the kind of vector if it cannot be run, or else return None."""
         if "fail" in self.fields or self.fields.get("result", "").lower().startswith("fail"):
             return "forgeries, which have no plaintext to compare"
         if self._number("dataunitlen") % 8:
@@ -73,7 +79,7 @@ class Record:
     def _number(self, name: str) -> int:
         text = self.fields.get(name, "0")
         if not (text.isdecimal() and len(text) < 30):
-            raise CipherError(f"Its {name} must be a whole number.")
+            raise CipherError(f"The vector's {name} must be a whole number.")
         return int(text)
 
     def _bytes(self, name: str) -> bytes:
@@ -96,7 +102,7 @@ class Record:
 def records(
     lines: Iterable[tuple[int, str]], header: ResponseHeader, name: str
 ) -> Iterator[Record]:
-    """The vectors among these numbered lines. The header is filled before the first comes."""
+    """Yield the vectors in these numbered lines. The header is filled before the first vector."""
     shared: dict[str, str] = {}
     for group in _groups(lines, header, name):
         if group.fields.keys() & {"count", "plaintext", "ciphertext"}:
@@ -123,7 +129,10 @@ def _groups(
             continue
         key, equals, value = (each.strip() for each in line.lower().partition("="))
         if not (key.isidentifier() if equals else key == "fail"):
-            raise CipherError(f"'{name}', line {number}: it is neither JSON nor NAME = VALUE.")
+            raise CipherError(
+                f"'{name}', line {number}: The line is not NAME = VALUE. A file of JSON must have "
+                "one whole vector on each line, with nothing before the first."
+            )
         if key == "keys":
             value *= 3  # One key stands for all three.
         key = _PARTS.get(key, key)

@@ -7,7 +7,7 @@ from ciphers.errors import CipherError, IntegrityError
 from ciphers.modes.endings import PADDED, WHOLE_BLOCKS
 from ciphers.suite import Direction, Suite
 
-#: Bytes by which a target must be longer than its source: what was held back, and the slack.
+#: A target must be this much longer than its source, for the bytes held back and for the slack.
 ROOM = 128 + SLACK
 _NO_TAG = "The ciphertext is too short to hold its authentication tag."
 
@@ -39,7 +39,10 @@ class Stream:
             raise CipherError(self._suite.why_not_length(size))
 
     def update_into(self, source: memoryview, target: memoryview) -> int:
-        """Transform what can be; returns the bytes written. `target` needs `ROOM` to spare."""
+        """Transform as much as possible, and return the number of bytes written.
+
+        `target` must be `ROOM` bytes longer than `source`.
+        """
         self._count(source)
         unit = self._suite.unit
         waiting = len(self._pending)
@@ -60,7 +63,7 @@ class Stream:
         return bytes(target[: self.update_into(memoryview(data), target)])
 
     def finish(self) -> bytes:
-        """The rest of the output. Raises `IntegrityError` on a bad tag, padding or length."""
+        """Return the rest of the output. Raise `IntegrityError` on a bad tag, padding or length."""
         end = len(self._pending) - self._tag_bytes
         if end < 0:
             raise IntegrityError(_NO_TAG)
@@ -73,7 +76,7 @@ class Stream:
 
 
 class _Collected(Stream):
-    """For an implementation that takes only whole messages: all the work is done by `finish`."""
+    """A stream for an implementation that takes only whole messages. `finish` does all the work."""
 
     def __init__(self, messages: Messages, iv: bytes, aad: bytes) -> None:
         check_length(messages.suite, "IV", iv, messages.suite.iv_bytes)
@@ -125,6 +128,6 @@ def crypt(
     aad: bytes = b"",
     pad: bool = True,
 ) -> bytes:
-    """A whole message at once."""
+    """Encrypt or decrypt a whole message at once."""
     stream = open_stream(adapter, suite, key, iv, direction, aad=aad, pad=pad)
     return stream.update(data) + stream.finish()

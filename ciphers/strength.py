@@ -16,7 +16,7 @@ LEVELS = (112, 128, 192, 256)
 
 @dataclass(frozen=True)
 class Rating:
-    """What a cipher declares. Its strength is its key's length, unless it says otherwise."""
+    """The strength that a cipher declares. By default it is the length of the key."""
 
     source: str
     #: The most that any key gives, because of an attack that is cheaper than a search.
@@ -28,7 +28,10 @@ class Rating:
         return min(key_bits, self.cap) if self.by_key is None else self.by_key.get(key_bits)
 
     def strength(self, key_bits: int, flaws: Iterable["Flaw"]) -> "Strength":
-        """`flaws` are those of the mode and the block. A short key adds its own."""
+        """Rate a key size.
+
+        `flaws` are those of the mode and the block, and a short key adds one.
+        """
         bits = self.bits(key_bits)
         weak = [Flaw.WEAK] if bits is not None and bits < LEVELS[0] else []
         return Strength(bits, (self if bits else UNRATED).source, (*weak, *flaws))
@@ -60,7 +63,7 @@ class Flaw(Enum):
 
 @dataclass(frozen=True)
 class Strength:
-    #: None for a cipher of which nothing is known, such as a plug-in's.
+    #: This is None for a cipher without a rating, such as a plug-in's.
     bits: int | None = None
     source: str = UNRATED.source
     flaws: tuple[Flaw, ...] = ()

@@ -11,7 +11,8 @@ from ciphers.strength import UNRATED, Flaw, Rating, Strength
 
 Direction = Literal["encrypt", "decrypt"]
 DIRECTIONS: tuple[Direction, ...] = ("encrypt", "decrypt")
-#: Puts whole units through a keyed cipher, which keeps its chaining state between calls.
+#: A function that puts whole units through a keyed cipher, and keeps its chaining state between
+#: calls.
 Crypt = Callable[[bytes], bytes]
 _T = TypeVar("_T")
 
@@ -51,7 +52,7 @@ class Ending(ABC):
 
     @abstractmethod
     def whole(self, unit: int, iv_bytes: int, direction: Direction) -> Kernel:
-        """The `Program.whole` kernel, which does the same around `Program.run`."""
+        """Make the `Program.whole` kernel, which applies this ending around `Program.run`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +83,10 @@ class Mode:
 
     @property
     def carrier(self) -> "Mode":
-        """The mode that implementations run. It is another if this one only adds an ending."""
+        """The mode that implementations run.
+
+        For a mode that only adds an ending, it is the mode beneath.
+        """
         return self
 
     def longest(self, iv_bytes: int) -> int | None:
@@ -131,21 +135,21 @@ class Cipher:
     answers: Sequence[Answer] = ()
     #: The size that a run takes if none is chosen. The default is the one nearest to 128 bits.
     preferred_key_bits: int | None = None
-    #: The size that protects a file if none is chosen, where that is another.
+    #: The default size for encrypting a file, if it differs from the size for a run.
     file_key_bits: int | None = None
     #: The sizes that "all key sizes" stands for, where there are too many to run each.
     notable_key_bits: tuple[int, ...] = ()
-    #: Key bits without parity, by stored key bits. They are accepted as input, and shown in labels.
+    #: The key bits without parity, by stored key bits. Users may type them, and labels show them.
     without_parity: Mapping[int, int] = field(default_factory=dict)
-    #: Set if a key may count for fewer bits than it has: the sizes that the standard then allows.
+    #: The effective sizes that the standard allows, if a key may count for fewer bits than it has.
     effective_key_bits: range | None = None
-    #: Bytes a second in software on a recent core, block after block. It only feeds forecasts.
+    #: The bytes a second in software on a recent core, one block at a time. Only forecasts use it.
     rough_speed: float = 3e8
-    #: A plug-in that brings its own implementation has this one and no other.
+    #: The name of a plug-in's own implementation. No other implementation runs such a cipher.
     implementation: str | None = None
     #: Where its rounds come from, if they are not built in.
     origin: str = ""
-    #: Set for a plug-in whose code must not run in this process.
+    #: The child process of a plug-in whose code must not run in this process.
     host: Elsewhere | None = None
 
     def __repr__(self) -> str:
@@ -175,11 +179,18 @@ class Cipher:
 
     @property
     def takes_a_mode(self) -> bool:
-        """Some ciphers have one way of working, and it has no name."""
+        """Whether the user chooses a mode.
+
+        Some ciphers have one way of working, which has no name.
+        """
         return bool(self.modes[0].name)
 
     def suite(self, mode: Mode | None = None, key_bits: int | None = None) -> "Suite":
-        """A size may be given with or without its parity bits. The suite may not exist."""
+        """Join the cipher with a mode and a key size.
+
+        The size may be given with or without its parity bits. The result may be a suite that is not
+        offered, which `why_not` tells.
+        """
         stored = {net: full for full, net in self.without_parity.items()}
         bits = self.default_key_bits if key_bits is None else stored.get(key_bits, key_bits)
         return Suite(self, mode if mode and self.takes_a_mode else self.default_mode, bits)
@@ -214,13 +225,16 @@ class Suite:
     tag_size: int | None = None
 
     def why_not(self) -> str | None:
-        """Why this combination is not offered, if it is not."""
+        """Say why this combination is not offered, or return None if it is."""
         if self.mode not in self.cipher.modes:
             return f"{self.cipher.label} has no {self.mode.label} mode."
         return self._why_not_bits() or self.why_not_sizes()
 
     def why_not_key(self) -> str | None:
-        """Why the cipher's standard forbids this key. It may allow more than is offered."""
+        """Say why the cipher's standard forbids this key.
+
+        The standard may allow more than is offered.
+        """
         cipher, allowed = self.cipher, self.cipher.effective_key_bits
         if allowed:
             fits = all(bits in allowed for bits in (self.key_bits, self.counted_key_bits))
@@ -319,7 +333,7 @@ class Suite:
         return plaintext_bytes + self.mode.ending.added(self, plaintext_bytes) + self.tag_bytes
 
     def strength(self, carrier: "Suite | None" = None) -> Strength:
-        """The carrier is the symmetric suite that encrypts a hybrid's data."""
+        """Rate the suite. For a hybrid cipher, `carrier` is the suite that encrypts the data."""
         flaws = {
             Flaw.SMALL_BLOCKS: (self.cipher.block_size or 16) < 16,
             Flaw.PATTERNS: self.mode.stateless,

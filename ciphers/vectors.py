@@ -22,14 +22,17 @@ MAX_LINE_CHARACTERS = 16_000_000
 
 @dataclass(frozen=True)
 class Vector:
-    """No padding is applied to the plaintext, and a tag follows the ciphertext."""
+    """A known answer.
+
+    No padding is applied to the plaintext, and any tag follows the ciphertext.
+    """
 
     suite: Suite
     key: bytes
     iv: bytes
     plaintext: bytes
     ciphertext: bytes
-    #: Its file and line, or its publication.
+    #: The vector's file and line, or its publication.
     place: str
     aad: bytes = b""
 
@@ -65,7 +68,7 @@ class UnnamedError(CipherError):
 
 @dataclass
 class Reading:
-    """What to take a file's vectors for, and what was left out of it."""
+    """How to read a file's vectors, and a count of those that were left out."""
 
     #: Each of these overrules the file.
     cipher: str | None = None
@@ -76,11 +79,10 @@ class Reading:
     skipped: Counter[str] = field(default_factory=Counter)
 
 
-def read_vectors(catalogue: Catalogue, path: Path, reading: Reading | None = None) -> list[Vector]:
-    """The first line tells JSON from a published format."""
+def read_vectors(catalogue: Catalogue, path: Path, reading: Reading) -> list[Vector]:
+    """Read a file of vectors. Its first line shows whether it is JSON or a published format."""
     if path.exists() and not path.is_file():
         raise CipherError(f"'{path.name or path}' is not a regular file.")
-    reading = reading or Reading()
     with path.open(encoding="utf-8-sig") as file:
         lines = _lines(file, path.name)
         first = list(islice(lines, 1))
@@ -92,12 +94,12 @@ def read_vectors(catalogue: Catalogue, path: Path, reading: Reading | None = Non
 
 
 def _lines(file: TextIO, name: str) -> Iterator[tuple[int, str]]:
-    """Those that are not blank, with their numbers."""
+    """Yield the lines that are not blank, with their numbers."""
     try:
         for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS), ""), 1):
             if len(line) == MAX_LINE_CHARACTERS:
                 most = f"{MAX_LINE_CHARACTERS:,} characters"
-                raise CipherError(f"'{name}', line {number}: it is over {most}.")
+                raise CipherError(f"'{name}', line {number}: The line has over {most}.")
             if text := line.strip():
                 yield number, text
     except UnicodeDecodeError:
@@ -110,7 +112,7 @@ def _at(name: str, number: int) -> Iterator[str]:
     try:
         yield place
     except (msgspec.DecodeError, RecursionError) as error:
-        raise CipherError(f"{place}: not a vector in JSON on one line ({error}).") from None
+        raise CipherError(f"{place}: The line is not one whole vector in JSON ({error}).") from None
     except CipherError as error:
         raise CipherError(f"{place}: {error}") from None
 

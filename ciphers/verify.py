@@ -14,13 +14,13 @@ from ciphers.stream import crypt, open_stream
 from ciphers.suite import DIRECTIONS, Crypt, Direction, Suite
 from ciphers.vectors import Vector, known_answers
 
-# Several batches of the widest kernel, more than one of its strips, and a tail.
+# This length covers several batches of the widest kernel, more than one of its strips, and a tail.
 _LONG_MESSAGE = 16 * 1024 + 96
-#: For a mode that runs the cipher for every byte.
+#: The length for a mode that runs the cipher for every byte.
 _SHORT_MESSAGE = 256
-#: No longer than the known answers of the ciphers that work on many blocks at once.
+#: A piece is no longer than the known answers of the ciphers that work on many blocks at once.
 _PIECE = 256
-#: Blocks and a part of one: for associated data, and for the end of a message that may have one.
+#: This length ends within a block. It is used for associated data and for a message's ragged end.
 _RAGGED = 59
 
 
@@ -57,8 +57,8 @@ class Tally:
 def check_implementation(adapter: Adapter, suite: Suite) -> None:
     """Raise `CipherError` unless the implementation is right in that suite, both ways.
 
-    It must give the cipher's known answers, which for a block cipher are those of single blocks.
-    A block mode is then held against its definition, worked out one block at a time.
+    The implementation must give the cipher's known answers, which for a block cipher are those of
+    single blocks. A block mode is then compared with its definition, worked out block by block.
     """
     if reason := adapter.why_not(suite):
         raise UnsupportedError(reason)
@@ -86,9 +86,10 @@ def check_implementation(adapter: Adapter, suite: Suite) -> None:
 
 
 def check_messages(adapter: Adapter, suite: Suite, size: int, aad: bytes = b"") -> None:
-    """Raise `CipherError` unless whole messages that end as one of `size` bytes does are right.
+    """Raise `CipherError` unless whole messages are right.
 
-    They are held against streams, which `check_implementation` vouches for.
+    The trial messages end in the same way as one of `size` bytes. They are compared with streams,
+    which `check_implementation` has checked.
     """
     size = min(size, 4 * suite.unit + size % suite.unit)
     key, ivs = (
@@ -112,7 +113,10 @@ def check_messages(adapter: Adapter, suite: Suite, size: int, aad: bytes = b"") 
 
 
 def _check_long_message(adapter: Adapter, suite: Suite) -> None:
-    """Known answers are short, and a long message may take other code than its pieces do."""
+    """Compare a long message with the same message in pieces.
+
+    Known answers are short, and a long message may take another path through the code.
+    """
     if not adapter.streams(suite) or suite.why_not_length(_LONG_MESSAGE):
         return
     plaintext = shake_128(b"text").digest(_LONG_MESSAGE)
@@ -149,7 +153,10 @@ def _gives(adapter: Adapter, vector: Vector, direction: Direction) -> bool:
 
 
 def block_function(adapter: Adapter, suite: Suite, key: bytes, direction: Direction) -> Crypt:
-    """The bare cipher, with a call for each block, so that no many-lane code takes part."""
+    """Make a function for the bare cipher.
+
+    It takes one block a call, so no batched code takes part.
+    """
     ecb = Suite(suite.cipher, ECB, suite.key_bits, suite.effective_bits)
     size = ecb.unit
     if adapter.why_not(ecb):

@@ -24,7 +24,10 @@ class Level:
 
 
 def read_level() -> Level:
-    """All system batteries together; raises EnergyError without one."""
+    """Read the level of all the system's batteries together.
+
+    Raise `EnergyError` if there is none.
+    """
     if platform.system() == "Linux":
         return _linux_level()
     import psutil
@@ -43,7 +46,7 @@ def describe_battery() -> str:
 
 
 def _linux_level() -> Level:
-    # Not psutil: it reads one battery only, which may be a mouse's.
+    # psutil is not used here, because it reads one battery only, which may be a mouse's.
     batteries = [
         device
         for device in sorted(device_class("power_supply").glob("*"))

@@ -12,7 +12,8 @@ from ciphers.compiler.lanes import Lanes
 _LINKS = 8
 #: Each link is a rotation, an XOR, a rotation and an addition.
 CYCLES_PER_ITERATION = 4 * _LINKS
-#: About 0.2 ms: far above the timer's step, and too short to be interrupted often.
+#: A try takes about 0.2 ms, which is far above the timer's step and too short to be interrupted
+#: often.
 _ITERATIONS = 20_000
 
 
@@ -36,7 +37,7 @@ CHAIN = Kernel("chain", _spin)
 
 
 def core_hertz(compiler: Compiler, tries: int = 5) -> float:
-    """An interruption only ever slows a try, so the quickest one counts."""
+    """Measure the core's clock. An interruption can only slow a try, so the quickest try counts."""
 
     def nanoseconds(iterations: int, tries: int) -> int:
         spin, times = compiler.bind(CHAIN, iterations), []

@@ -32,7 +32,7 @@ def cpu_clock() -> CpuClock:
 
 
 def _windows_ticks() -> Callable[[], int] | None:
-    """Windows counts time-stamp ticks for a process, without the 15.6 ms step of its CPU time.
+    """Give Windows's count of time-stamp ticks for this process, which avoids its 15.6 ms step.
 
     The ticks have a constant rate only on x86, and Wine does not count them.
     """

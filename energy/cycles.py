@@ -28,11 +28,11 @@ class CycleCounter(Protocol):
     user_only: bool
 
     def read(self) -> int:
-        """Cycles so far, of all threads, including those started after the counter."""
+        """Return the cycles so far of all threads, including those started after the counter."""
 
 
 def open_counter() -> CycleCounter:
-    """This system's cycle counter; raises EnergyError with the reason if there is none."""
+    """Open this system's cycle counter, or raise `EnergyError` to say why there is none."""
     counter: CycleCounter
     system = platform.system()
     if system == "Linux":
@@ -71,7 +71,7 @@ def cycle_events(devices: Path) -> list[PerfEvent]:
 
 
 class PerfCounter:
-    """Linux: the sum of some events over the threads alive now and all that they start."""
+    """Linux's counter. It sums the events over the threads alive now and all that they start."""
 
     def __init__(self, events: Sequence[PerfEvent]) -> None:
         self._files: list[int] = []

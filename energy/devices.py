@@ -15,7 +15,7 @@ HOST = THIS_COMPUTER.name
 @dataclass(frozen=True)
 class Device:
     core: Core
-    #: None for a bare core, which has no clock and no current.
+    #: This is None for a bare core, which has no clock and no current.
     board: Profile | None = None
 
     @property
@@ -28,7 +28,7 @@ class Device:
 
     @property
     def description(self) -> str:
-        """Such as "nRF52840 (Cortex-M4 at 64 MHz)"."""
+        """The label with a board's core and clock, such as "nRF52832 (Cortex-M4 at 64 MHz)"."""
         if not (self.board and self.board.hertz):
             return self.label
         return f"{self.label} ({self.core.label} at {self.board.hertz / 1e6:g} MHz)"

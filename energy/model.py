@@ -2,7 +2,7 @@
 
 from energy.profiles import Profile
 
-#: What is said wherever the constants of a device without a core are used.
+#: This phrase marks every figure that uses the constants of a device without an emulated core.
 BORROWED = "this computer's cycles"
 
 
@@ -11,7 +11,10 @@ def joules(profile: Profile, cycles: float, measured_hertz: float) -> float:
 
 
 def watts(profile: Profile, busy_cores: float) -> float:
-    """V × I for each busy core. E over the measured time would mix two machines' clocks."""
+    """Give V × I for each busy core.
+
+    Energy over the measured time would mix two machines' clocks.
+    """
     return profile.volts * profile.amps * busy_cores
 
 

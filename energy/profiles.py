@@ -7,7 +7,7 @@ import msgspec
 from energy.cores import CORES
 from energy.errors import EnergyError
 
-#: Far beyond any device. Within these, no product or quotient in the model leaves a float's range.
+#: These limits are far beyond any device, and keep the model's arithmetic within a float's range.
 LEAST, MOST = 1e-15, 1e15
 
 
@@ -19,7 +19,7 @@ def check_quantity(what: str, value: float, unit: str) -> None:
 
 
 class Profile(msgspec.Struct, frozen=True, omit_defaults=True):
-    """One that names a core is a board, and prices the cycles that are emulated for that core."""
+    """A device's constants. A profile that names a core is a board, and prices emulated cycles."""
 
     name: str
     label: str
@@ -61,7 +61,7 @@ class Profile(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def borrows_cycles(self) -> bool:
-        """Whether it prices this computer's cycles with the constants of some other device."""
+        """Whether the profile prices this computer's cycles with another device's constants."""
         return not self.core and self.hertz is not None
 
     @property

@@ -10,7 +10,7 @@ def device_class(name: str) -> Path:
 
 
 def attribute(device: Path, name: str) -> str | None:
-    """None if the device lacks the attribute or does not know its value."""
+    """Read an attribute. Return None if the device lacks it or does not know its value."""
     try:
         return (device / name).read_text(encoding="utf-8", errors="replace").strip()
     except OSError:

@@ -13,7 +13,7 @@ class SampleFile:
     label: str
     path: Path
     size: int
-    #: The most that can be made: plain AVI ends at 1 GiB, and JPEG not far beyond.
+    #: The largest size that can be made. Plain AVI ends at 1 GiB, and JPEG not far beyond.
     largest: float = 10**9
 
 

@@ -18,7 +18,7 @@ _MAX_WIDTH = 1024
 _MAX_SIDE = 65_500
 #: Neighbouring tiles differ in grain and waves, so that the file compresses as little as a photo.
 _VARIANTS = 5
-#: A little under what the scene takes, so that one tile is cropped rather than repeated.
+#: This is a little under what the scene takes, so that one tile is cropped rather than repeated.
 _BYTES_PER_PIXEL = 0.3
 _FRAME, _SCAN, _COMMENT, _END = b"\xff\xc0", b"\xff\xda", b"\xff\xfe", b"\xff\xd9"
 _RESTARTS = [bytes([0xFF, 0xD0 + n]) for n in range(8)]

@@ -6,7 +6,7 @@ from pathlib import Path
 from samples import audio, picture, text, video
 from samples.catalogue import SAMPLES
 
-#: Each yields exactly the size asked for, or more if its shortest valid file is longer.
+#: Each maker yields exactly the size asked for, or more if its shortest valid file is longer.
 _MAKERS: dict[str, Callable[[int], Iterator[bytes]]] = {
     "text": text.english,
     "text-arabic": text.arabic_english,

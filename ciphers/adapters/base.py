@@ -18,7 +18,7 @@ from ciphers.suite import Direction, Mode, Suite
 PYTHON_CALLS = "its Python calls for each message"
 KEYED_AGAIN = f"{PYTHON_CALLS}, which must set the key again"
 KEYED_INSIDE = "its key set-up, which crypto_aead does each time"
-#: For forecasts: about how much a processor's AES instructions gain on tables.
+#: Forecasts take a processor's AES instructions to be this many times faster than tables.
 _AES_INSTRUCTIONS_GAIN = 4.5
 
 
@@ -27,7 +27,7 @@ class Adapter(ABC):
 
     name: str
     summary: str
-    #: What a study calls a comparison that uses it throughout, if not its name.
+    #: What a study calls a comparison that uses only this implementation. The default is its name.
     title = ""
     #: The Python package that it needs.
     package: str
@@ -95,7 +95,8 @@ class Adapter(ABC):
     def _why_not_public_key(self, cipher: PublicKeyCipher, threads: int) -> str | None:
         if threads > 1:
             return f"{cipher.label} runs on one thread."
-        # One that borrows another library's keys has nothing of its own in a cipher without data.
+        # An adapter that borrows another library's keys adds work of its own only in a hybrid
+        # cipher.
         if self.key_library == self.name or (self.key_library and cipher.hybrid):
             return None
         return self.has_no(cipher.label)
@@ -179,7 +180,7 @@ class Adapter(ABC):
         return ""
 
     def provenance(self, suite: Suite) -> str:
-        """Which part of the work is a plug-in's, where the rest is CipherBench's own."""
+        """Say which part of the work is a plug-in's, if the rest is CipherBench's own."""
         return suite.cipher.origin
 
     def needs_compiling(self, suite: Suite, direction: Direction) -> bool:

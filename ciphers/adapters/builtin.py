@@ -18,7 +18,7 @@ from ciphers.modes.base import BlockMode
 from ciphers.program import FIELDS, MESSAGES, TAG_ROOM, Program
 from ciphers.suite import Direction, Suite
 
-#: For forecasts: about how much a batch gains on one block at a time.
+#: Forecasts take a batch to be this many times faster than one block at a time.
 _BATCH_GAIN = 5
 
 

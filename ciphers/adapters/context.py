@@ -20,7 +20,7 @@ class Context(ABC):
 
     @abstractmethod
     def bind(self, source: memoryview, target: memoryview) -> Callable[[], object]:
-        """A call that transforms `source` into `target`, with nothing else left to do in it.
+        """Return a call that transforms `source` into `target`, and does no other work.
 
         This is what the benchmark times. The buffers must not overlap, and `target` must be
         at least `SLACK` bytes longer than `source`.
@@ -53,8 +53,8 @@ class Context(ABC):
         """End a decryption. Raise `IntegrityError` if the mode has a tag and `tag` is wrong."""
 
 
-#: From a message's IV and associated data to a context for it, under a key that is set. The
-#: context that it gave before must no longer be used.
+#: A function that takes a message's IV and associated data, and returns a context under a key that
+#: is already set. The context from the previous call must no longer be used.
 Opener = Callable[[bytes, bytes], Context]
 
 

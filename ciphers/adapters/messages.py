@@ -32,7 +32,7 @@ class Messages(ABC):
         self.suite, self.direction = suite, direction
 
     def bind(self, packets: Packets) -> Callable[[], object]:
-        """A call that does all the messages. This is what the benchmark times.
+        """Return a call that processes all the messages. This is what the benchmark times.
 
         If a tag or a padding is wrong, the call raises `IntegrityError` or returns something true.
         """

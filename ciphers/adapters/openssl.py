@@ -16,7 +16,7 @@ from ciphers.suite import Direction, Suite
 class _Offer:
     """What the package has of one cipher."""
 
-    #: The name of its maker of openers in `openssl_contexts`.
+    #: The name of the function in `openssl_contexts` that makes this cipher's openers.
     maker: str
     modes: tuple[str, ...]
     #: The only key size that it takes, if it does not take them all.

@@ -53,7 +53,7 @@ class _Team:
         weakref.finalize(self, _dismiss, self._helpers)
 
     def run(self, jobs: Sequence[_Work]) -> bool:
-        """Run each job on a thread of its own. Returns whether any returned something true."""
+        """Run each job on a thread of its own. Return whether any job returned something true."""
         helpers = self._helpers[: len(jobs) - 1]
         for helper, job in zip(helpers, jobs[1:], strict=True):
             helper.jobs.put(job)
@@ -68,7 +68,7 @@ class _Team:
 
 
 class ThreadedMessages(Messages):
-    """Gives each thread a run of the messages."""
+    """Messages that are divided among threads, with consecutive messages for each thread."""
 
     def __init__(self, shares: Sequence[Messages]) -> None:
         super().__init__(shares[0].suite, shares[0].direction)
@@ -90,7 +90,7 @@ class ThreadedMessages(Messages):
 
 
 class ThreadedContext(Context):
-    """Gives each of its contexts a share of every call."""
+    """A context that divides every call among several contexts, each on its own thread."""
 
     def __init__(self, contexts: Sequence[Context], suite: Suite) -> None:
         self._contexts, self._team = contexts, _Team(len(contexts))

@@ -9,7 +9,6 @@ from dataclasses import replace
 from functools import cache, partial, reduce
 from operator import xor
 
-from ciphers.algorithms.fields import times
 from ciphers.algorithms.kinds import (
     Answer,
     Batch,
@@ -29,6 +28,7 @@ from ciphers.compiler import emit
 from ciphers.compiler.grouping import looked_up, together
 from ciphers.compiler.memory import zeros
 from ciphers.modes import CBC, CCM, CFB, CFB8, CTR, CTS, GCM, OFB, XTS
+from ciphers.modes.base import times
 
 Rows = Sequence[Constants]
 #: The product in the field of section 4.2.
@@ -147,7 +147,7 @@ def _by_rotations(T: Memory, words: Block, w: Memory) -> Lanes:
 
 
 def _by_offsets(T: Memory, words: Block, w: Memory) -> Lanes:
-    """The same column where rotating costs cycles. One look-up at a time needs few registers."""
+    """Work out a column where rotating costs cycles. One look-up at a time needs few registers."""
     column = w[0]
     for row, word in enumerate(words):
         if T.bits == 8:
@@ -247,9 +247,10 @@ def _by_instructions(name: str, rounds: Sequence[int], block: Block, w: Memory) 
 
 
 def _eight_registers(target: Target) -> Batch:
-    """Eight keep two units busy whose results take four cycles. With VAES each has several blocks.
+    """Choose eight registers, which keep two AES units busy if each result takes four cycles.
 
-    The instructions outrun the second-level cache, so their strip must never leave the first.
+    With VAES, each register has several blocks. The instructions outrun the second-level cache, so
+    their strip must never leave the first.
     """
     batch = Batch("vectors", 8, 12) if target.has("vaes") else Batch("words", 8, 8)
     return replace(batch, strip_bytes=2 * 1024)

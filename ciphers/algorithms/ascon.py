@@ -204,7 +204,7 @@ def _tag(p: Kernel, K: Memory, S: Memory, T: Memory) -> None:
 
 
 def _program(direction: Direction, batched: bool) -> Program:
-    """Each block waits for the last, so there is no use for lanes."""
+    """Make Ascon's kernels. Each block waits for the one before, so there is no use for lanes."""
     return Program(
         setup=Kernel("ascon-setup", _setup),
         schedule_bytes=16,

@@ -40,7 +40,7 @@ _MOST_BLOCKS = 16
 
 
 def quarter_round(x: list[Lanes], a: int, b: int, c: int, d: int) -> Iterator[None]:
-    """It changes `x` in place, and pauses at each step so that several can take turns."""
+    """Change `x` in place, and pause at each step so that several quarter rounds can take turns."""
     for total, term, mixed, count in ((a, b, d, 16), (c, d, b, 12), (a, b, d, 8), (c, d, b, 7)):
         x[total] = (x[total] + x[term]).pinned()
         yield
@@ -106,7 +106,8 @@ def _mask(words: Block, blocks: int, source: Memory, target: Memory) -> None:
 def _hidden_bytes(batched: bool) -> int:
     """How much Poly1305 does in the idle integer units during one double round in vectors.
 
-    With 512 bits, that would be under half of a batch, so Poly1305 takes the vectors afterwards.
+    With 512-bit vectors, under half of a batch could be hidden, so Poly1305 runs in vectors
+    afterwards.
     """
     return poly1305.BLOCK * {4: 1, 8: 3}.get(_batch_blocks(batched), 0)
 

@@ -44,6 +44,10 @@ RoundsByKey = Rounds | Mapping[int, Rounds]
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class BlockCipher(Cipher):
+    #: A plug-in leaves these three out, because it is named after its file.
+    name: str = ""
+    label: str = ""
+    family: Family = Family.PLUG_IN
     block_bytes: int
     #: The default is every mode that fits its block.
     modes: tuple[Mode, ...] = ()

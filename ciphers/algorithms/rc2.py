@@ -15,7 +15,7 @@ from ciphers.algorithms.kinds import (
     States,
 )
 
-# Said to be based on the digits of pi, but the RFC gives no way to derive it.
+# The table is said to be based on the digits of pi, but the RFC gives no way to derive it.
 _PITABLE = bytes.fromhex(
     "d978f9c419ddb5ed28e9fd794aa0d89dc67e37832b76538e624c6488448bfba2"
     "179a59f587b34f1361456d8d09817d32bd8f40eb86b77b0bf09521225c6b4e82"

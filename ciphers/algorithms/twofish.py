@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from functools import reduce
 from operator import xor
 
-from ciphers.algorithms.fields import times
 from ciphers.algorithms.kinds import (
     Answer,
     Batch,
@@ -27,6 +26,7 @@ from ciphers.algorithms.kinds import (
 )
 from ciphers.compiler.bytewise import out_of_line
 from ciphers.compiler.memory import stack
+from ciphers.modes.base import times
 
 ROUNDS = 16
 # The schedule is the expanded key K, then the four tables of g.

@@ -14,21 +14,22 @@ from ciphers.errors import CipherError
 from ciphers.stream import ROOM, open_stream
 
 PIECE_BYTES = 128 * 1024
-#: A speed is that of the fastest of so many calls, or of as many as fit in so many nanoseconds.
+#: A speed comes from the fastest call. The calls stop at this count, or after so many nanoseconds.
 _CALLS, _PATIENCE = 20, 5_000_000
 
-#: Told the share that is done, before each piece. It stops the work by raising.
+#: A callback that is told the share that is done, before each piece. It raises to stop the work.
 OnProgress = Callable[[float], None]
 
 
 def unwatched(_share: float) -> None:
-    """Progress that nobody follows."""
+    """Ignore the progress."""
 
 
 def bulk_adapter(demo: Demo, mode: str, implementation: str | None = None) -> Adapter:
     """The implementation of that name, or else one that is likely to be quick on much data.
 
-    Where it can be, that is the same in every mode, so that speeds compare modes and not libraries.
+    If possible, one implementation serves every mode, so that speeds compare modes and not
+    libraries.
     """
     if implementation:
         return demo.catalogue.adapter(implementation)
@@ -61,7 +62,7 @@ def pieces_of(data: Bytes, progress: OnProgress) -> Iterator[memoryview]:
 def encrypt_pixels(
     demo: Demo, mode: str, pixels: Bytes, adapter: Adapter, progress: OnProgress = unwatched
 ) -> Bytes:
-    """In the shape of the plaintext, so without what padding or a tag adds at the end."""
+    """Encrypt pixels into an array of the same shape. Any padding or tag is left out."""
     if reason := demo.suite(mode).why_not_length(pixels.size):
         raise CipherError(reason)
     ciphertext, written = np.empty(pixels.size + ROOM, np.uint8), 0
@@ -72,7 +73,7 @@ def encrypt_pixels(
 
 
 def mb_per_s(demo: Demo, mode: str, adapter: Adapter, piece: bytes) -> float:
-    """The speed of the cipher alone on one piece: only the call that the benchmark times."""
+    """Measure the cipher's speed on one piece, with the same call that the benchmark times."""
     suite, key, iv = demo.suite(mode), demo.key_for(mode), demo.iv(mode)
     if host := suite.cipher.host:
         return float(host.call(mb_per_s, demo, mode, adapter, piece))

@@ -17,10 +17,9 @@ from ciphers.analysis.bulk import (
 )
 from ciphers.analysis.demo import PLAINTEXT, TAUGHT_MODES, Demo, flip_bit
 from ciphers.analysis.pixels import Bytes, Picture
-from ciphers.analysis.repeats import occurrences
-from ciphers.analysis.statistics import NEIGHBOURS, ByteStatistics, measure, scatter
+from ciphers.analysis.statistics import NEIGHBOURS, ByteStatistics, measure, occurrences, scatter
 
-#: The five classic modes: each takes whole blocks, and is more than an ending to another.
+#: The five classic modes. Each takes whole blocks, and none is just another mode with a new ending.
 DEFAULT_MODES = tuple(
     name for name, mode in TAUGHT_MODES.items() if mode.unit is None and mode.carrier is mode
 )
@@ -37,7 +36,7 @@ class Panel:
     #: The blocks that have at least one twin.
     repeated: int
     blocks: int
-    #: Both `None` for the plaintext.
+    #: These two are None for the plaintext.
     implementation: str | None
     mb_per_s: float | None
 
@@ -60,7 +59,11 @@ def panel(
     progress: OnProgress = unwatched,
     earlier: Panel | None = None,
 ) -> Panel:
-    """`earlier` is the same panel under another key or IV, which change no speed."""
+    """Encrypt the picture in one mode.
+
+    `earlier` is the same panel under another key or IV. Its speed is reused, because neither
+    changes the speed.
+    """
     if earlier and mode == PLAINTEXT:
         return earlier
     step = picture.preview_step
@@ -71,13 +74,13 @@ def panel(
         pixels = encrypt_pixels(demo, mode, picture.pixels, adapter, progress)
         implementation, piece = adapter.name, bytes(picture.data[:PIECE_BYTES])
         speed = earlier.mb_per_s if earlier else mb_per_s(demo, mode, adapter, piece)
-        # Real pixels and not means of them, which would turn noise into plain grey.
+        # The preview picks real pixels, because their means would turn noise into plain grey.
         preview = np.ascontiguousarray(pixels[::step, ::step])
     counts = occurrences(pixels.reshape(-1), demo.block_bytes)
     repeated = int(np.count_nonzero(counts > 1))
     frequency = np.zeros(preview.shape[:2], np.uint8)
     if repeated:
-        # One more, for the bytes at the end that fill no block.
+        # The extra level is for the bytes at the end that fill no block.
         levels = np.zeros(len(counts) + 1, np.uint8)
         levels[:-1] = np.ceil(255 * np.sqrt((counts - 1) / (counts.max() - 1), dtype=np.float32))
         by_byte = np.repeat(levels, demo.block_bytes)[: pixels.size]
@@ -104,7 +107,10 @@ def mode_figures(
     implementation: str | None = None,
     progress: OnProgress = unwatched,
 ) -> ModeFigures:
-    """All encryptions use one IV: a fresh one would give every mode the figures of chance."""
+    """Work out one mode's statistics.
+
+    All encryptions use one IV, because a fresh IV would give every mode the figures of chance.
+    """
     pixels = changed = plaintext = picture.pixels
     key = b"" if mode == PLAINTEXT else demo.key_for(mode)
     if change != "key":

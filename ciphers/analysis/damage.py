@@ -8,6 +8,7 @@ import numpy as np
 from ciphers.analysis.demo import Demo, flip_bit
 from ciphers.analysis.pixels import Bytes, Picture
 from ciphers.errors import IntegrityError
+from ciphers.modes.base import split
 from ciphers.modes.endings import PADDED
 
 DamageKind = Literal["flip", "drop", "swap", "iv"]
@@ -34,7 +35,7 @@ class Damage:
                 # GCM's nonce is shorter than a block, and ECB has no IV.
                 return ciphertext, iv and flip_bit(iv, 8 * (self.byte % len(iv)) + self.bit)
             case "swap":
-                blocks = [ciphertext[at : at + block] for at in range(0, len(ciphertext), block)]
+                blocks = split(ciphertext, block)
                 one, other = self.byte // block, self.other_byte // block
                 blocks[one], blocks[other] = blocks[other], blocks[one]
                 return b"".join(blocks), iv
@@ -44,7 +45,8 @@ class Damage:
 class Received:
     #: The ciphertext before the damage.
     sent: bytes
-    #: Byte for byte beside the plaintext; `None` if the mode refuses to give any.
+    #: The output, aligned byte for byte with the plaintext. It is None if the mode refuses to give
+    #: any.
     decrypted: Bytes | None
     #: The bits that differ from the plaintext. All eight of a lost byte count as wrong.
     errors: Bytes
@@ -95,12 +97,15 @@ class ReusedIv:
 
     @property
     def cancels(self) -> bool:
-        """Whether both got the same key stream. In a sponge it depends on the message too."""
+        """Whether both pictures got the same key stream. A sponge's also depends on the message."""
         return bool((self.reused == self.plaintexts[0] ^ self.plaintexts[1]).all())
 
 
 def reuse_iv(demo: Demo, first: Picture, second: Picture) -> ReusedIv:
-    """The pictures must be of one size. A cipher without an IV gets a fresh key instead."""
+    """Encrypt two pictures of one size under one IV, and the second again under a fresh IV.
+
+    A cipher without an IV gets a fresh key instead.
+    """
 
     def encrypt(sender: Demo, picture: Picture) -> Bytes:
         ciphertext = sender.crypt(demo.stream_mode, "encrypt", bytes(picture.data))
@@ -109,7 +114,7 @@ def reuse_iv(demo: Demo, first: Picture, second: Picture) -> ReusedIv:
         )
 
     one, other = encrypt(demo, first), encrypt(demo, second)
-    # The highest bit, so that the two runs of counters are far apart.
+    # The highest bit is flipped, so that the two runs of counters are far apart.
     iv = demo.iv()
     renewed = demo.with_iv(flip_bit(iv, 0)) if iv else demo.with_key(flip_bit(demo.key, 0))
     fresh = encrypt(renewed, second)

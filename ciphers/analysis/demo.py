@@ -10,10 +10,10 @@ from ciphers.modes.base import BlockMode, ClassicMode
 from ciphers.stream import crypt
 from ciphers.suite import Direction, Suite
 
-#: Long enough for any cipher; each takes as many bytes from the front as it needs.
+#: These are long enough for any cipher. Each cipher takes as many bytes from the front as it needs.
 KEY = bytes([*range(256), *reversed(range(256))])
 IV = bytes(range(0xA0, 0xE0))
-#: Stands among the modes for the picture as it is.
+#: In a list of modes, this name stands for the unencrypted picture.
 PLAINTEXT = "plaintext"
 #: The modes of block ciphers, by name.
 BLOCK_MODES = {name: mode for name, mode in MODES.items() if isinstance(mode, BlockMode)}
@@ -48,7 +48,10 @@ class Demo:
         return self.suite().cipher.block_size or 16
 
     def modes(self, wanted: Iterable[str]) -> list[str]:
-        """Those of the modes that the cipher has. A cipher with one mode always gives that one."""
+        """List the wanted modes that the cipher has.
+
+        A cipher with one mode always gives that mode.
+        """
         own = [mode.name for mode in self.suite().cipher.modes]
         return own if len(own) == 1 else [name for name in wanted if name in own]
 
@@ -81,7 +84,7 @@ class Demo:
         return replace(self, iv_material=iv + self.iv_material[len(iv) :])
 
     def adapter(self, mode: str) -> Adapter:
-        """A library where one has the suite, because a library needs no compiling."""
+        """Choose an implementation. Libraries come first, because they need no compiling."""
         return next(self.catalogue.implementations_of(self.suite(mode)))
 
     def crypt(self, mode: str, direction: Direction, data: bytes, *, pad: bool = True) -> bytes:
@@ -90,7 +93,7 @@ class Demo:
 
 
 def flip_bit(data: bytes, bit: int) -> bytes:
-    """Bits count from the left: bit 0 is the highest of the first byte."""
+    """Flip one bit. Bits count from the left, so bit 0 is the highest of the first byte."""
     changed = bytearray(data)
     changed[bit // 8] ^= 0x80 >> bit % 8
     return bytes(changed)

@@ -7,7 +7,7 @@ import numpy as np
 from ciphers.analysis.bulk import OnProgress, bulk_adapter, encrypted_pieces, pieces_of, unwatched
 from ciphers.analysis.demo import Demo
 
-#: 100 sequences of a million bits.
+#: The default size holds 100 sequences of a million bits.
 USUAL_BYTES = 12_500_000
 MOST_BYTES = 4 * 10**9
 

@@ -27,7 +27,7 @@ class Picture:
 
     @classmethod
     def of(cls, name: str, image: Image.Image) -> "Picture":
-        """Eight bits a channel, with whatever is transparent laid on white."""
+        """Convert an image to eight bits a channel, and lay whatever is transparent on white."""
         if image.mode.startswith(("I", "F")):
             image = _eight_bit(image)
         target = "L" if image.mode in ("1", "L", "LA") else "RGB"
@@ -47,7 +47,7 @@ class Picture:
 
     @property
     def preview_step(self) -> int:
-        """A preview has every so-manieth pixel of every so-manieth row."""
+        """A preview keeps one pixel in this many, along both the rows and the columns."""
         longest: int = max(self.pixels.shape[:2])
         return math.ceil(longest / PREVIEW_SIDE)
 
@@ -66,7 +66,10 @@ def as_image(pixels: Bytes) -> Image.Image:
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:
-    """Pillow's own conversion clips at 255, which turns a 16-bit picture white."""
+    """Scale deep pixels to eight bits.
+
+    Pillow's own conversion would turn a 16-bit picture white.
+    """
     values = np.asarray(image)
     if image.mode.startswith("I;16"):
         return Image.fromarray((values >> 8).astype(np.uint8))

@@ -10,7 +10,7 @@ from PIL import Image
 
 from ciphers.analysis.pixels import Bytes
 
-#: Below this, four for each byte value, the ranges for random data do not hold.
+#: The ranges for random data hold only from this size, which is four bytes for each byte value.
 LEAST_BYTES = 1024
 _STRIP_BYTES = 2**18
 _Z95 = 1.959964
@@ -19,6 +19,7 @@ NEIGHBOURS = ((0, 1), (1, 0), (1, 1))
 #: The pairs in a scatter plot.
 PAIRS = 2000
 _VALUES = np.arange(256)
+_ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class ByteStatistics:
 
 
 def histogram(data: Bytes) -> NDArray[np.int64]:
-    # Five times quicker than `bincount`, which first widens every byte.
+    # Pillow is five times quicker than `bincount`, which first widens every byte.
     flat = np.ascontiguousarray(data).reshape(1, -1)
     return np.array(Image.fromarray(flat).histogram(), np.int64)
 
@@ -103,14 +104,14 @@ def scatter(pixels: Bytes, down: int, right: int) -> Bytes:
 
 
 def _strips(one: Bytes, other: Bytes) -> Iterator[tuple[Bytes, Bytes]]:
-    """The same few rows of both at a time, so that no temporary is the size of a photo."""
+    """Yield both arrays a few rows at a time, so that no temporary array is the size of a photo."""
     rows = max(1, _STRIP_BYTES * len(one) // one.size)
     for at in range(0, len(one), rows):
         yield one[at : at + rows], other[at : at + rows]
 
 
 def _correlation(one: Bytes, other: Bytes) -> float | None:
-    """In exact integers until the last division."""
+    """Work out Pearson's r, in exact integers until the last division."""
     if not (size := one.size):
         return None
     counts, products = np.zeros((2, 256), np.int64), 0
@@ -125,7 +126,7 @@ def _correlation(one: Bytes, other: Bytes) -> float | None:
 
 
 def chance(plaintext: Bytes) -> tuple[ByteStatistics, ByteStatistics, ByteStatistics]:
-    """What random bytes in its place give: the mean, and the ends of the range that holds 95%."""
+    """Give a random ciphertext's figures: the mean, and the ends of the range that holds 95%."""
     size, counts = plaintext.size, histogram(plaintext)
     errors = (_VALUES[:, None] - _VALUES) ** 2
     mse = float(counts @ errors.mean(axis=1)) / size
@@ -138,7 +139,7 @@ def chance(plaintext: Bytes) -> tuple[ByteStatistics, ByteStatistics, ByteStatis
         cube = 2 / (9 * 255)
         chi_square = 255 * (1 - cube + z * math.sqrt(cube)) ** 3 if z else 255.0
         uaci_variance = 257 * (255**2 + 2 * 255 + 3) / (18 * 256**2 * 255 * size)
-        # What entropy lacks of 8 bits is distributed nearly as chi-square is, mirrored.
+        # The entropy's shortfall from 8 bits is distributed nearly as chi-square is.
         mirrored = 255 * (1 - cube - z * math.sqrt(cube)) ** 3 if z else 255.0
         return ByteStatistics(
             entropy=8 - (8 - entropy) * mirrored / 255,
@@ -157,11 +158,48 @@ def chance(plaintext: Bytes) -> tuple[ByteStatistics, ByteStatistics, ByteStatis
 
 
 def _mean_entropy(size: int) -> float:
-    """Below 8, since a finite sample is never level. Each value's count is binomial."""
+    """Work out the expected entropy of `size` random bytes.
+
+    It is below 8, because a finite sample is never level. Each value's count is binomial.
+    """
     mean = size / 256
     reach = 8 * math.sqrt(mean) + 8
     counts = np.arange(max(1, int(mean - reach)), min(size, int(mean + reach)) + 1)
     logs = np.cumsum(np.log((size - counts + 1) / (255 * counts)))
-    # Relative to the count before the first, which adds weight but, if zero, no entropy.
+    # The weights are relative to the count before the first. A count of zero has weight but no
+    # entropy.
     weights = np.exp(logs) / (1 + np.exp(logs).sum())
     return 8 + float(256 * weights @ (counts / size * np.log2(mean / counts)))
+
+
+def occurrences(data: Bytes, block_bytes: int) -> NDArray[np.uint32]:
+    """Count, for each whole block, the blocks that are equal to it, itself included."""
+    count = len(data) // block_bytes
+    blocks = data[: count * block_bytes].reshape(count, block_bytes)
+    if rest := -block_bytes % 8:
+        blocks = np.pad(blocks, ((0, 0), (0, rest)))
+    words = blocks.view(np.uint64)
+    result = np.ones(count, np.uint32)
+    # Equal blocks have equal digests. Sorting values is several times quicker than sorting
+    # indices, and settles most ciphertext at once.
+    digests = words[:, 0] * _ODD + words[:, -1]
+    in_order = np.sort(digests)
+    ties = in_order[1:] == in_order[:-1]
+    if not ties.any():
+        return result
+    order = np.argsort(digests)
+    same = _equals_next(words, order)
+    if (same != ties).any():
+        order = np.lexsort(words.T)
+        same = _equals_next(words, order)
+    runs = np.diff(np.flatnonzero(~same), prepend=-1, append=count - 1)
+    result[order] = np.repeat(runs, runs)
+    return result
+
+
+def _equals_next(words: NDArray[np.uint64], order: NDArray[np.intp]) -> NDArray[np.bool_]:
+    same = np.ones(len(order) - 1, bool)
+    for column in words.T:
+        in_order = column[order]
+        same &= in_order[1:] == in_order[:-1]
+    return same

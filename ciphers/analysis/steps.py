@@ -16,9 +16,9 @@ MAX_TEXT_BYTES = 256
 class Passage:
     """One column of the diagram. In CFB8 that is one byte."""
 
-    #: With the padding, or with the zeros that fill the last block in CTS.
+    #: The plaintext includes the padding, or the zeros that fill the last block in CTS.
     plaintext: bytes
-    #: In CTS, before the last two blocks swap places and one is cut.
+    #: In CTS, this is the ciphertext before the last two blocks swap places and one is cut.
     ciphertext: bytes
     #: What enters and leaves the block cipher, in the direction of the walk.
     cipher_input: bytes

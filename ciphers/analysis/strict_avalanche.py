@@ -44,21 +44,25 @@ def chance_outside() -> float:
 
 
 def trial_blocks(size: int) -> Bytes:
-    """Random, but always the same."""
+    """Make blocks that are random, but always the same."""
     return np.random.default_rng(0).integers(256, size=(TRIALS, size), dtype=np.uint8)
 
 
 def why_not_flipped(demo: Demo, target: FlippedInput) -> str | None:
     cipher = demo.suite().cipher
     if target == "plaintext" and not cipher.block_size:
-        return f"{cipher.label} is no block cipher, so only the bits of its key can be followed."
+        return f"{cipher.label} is not a block cipher, so only the bits of its key can be followed."
     return None
 
 
 def avalanche_matrix(
     demo: Demo, target: FlippedInput, progress: OnProgress = unwatched
 ) -> AvalancheMatrix:
-    """A block cipher encrypts each block alone. Any other cipher takes them as one message."""
+    """Count the output bits that each flip changes.
+
+    A block cipher encrypts each trial block alone, and any other cipher takes all the blocks as one
+    message.
+    """
     if reason := why_not_flipped(demo, target):
         raise UnsupportedError(reason)
     (mode,) = demo.modes([ECB.name])

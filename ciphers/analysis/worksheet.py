@@ -15,6 +15,8 @@ from ciphers.analysis.demo import Demo, flip_bit
 from ciphers.analysis.steps import check_text
 from ciphers.modes import CCM, ECB, GCM, XTS
 from ciphers.modes.base import split, xor, zero_padded
+from ciphers.modes.gcm import ghash_of
+from ciphers.modes.poly1305 import CLAMP
 from ciphers.suite import Mode
 
 _BLOCK = 16
@@ -93,7 +95,8 @@ def _xts(sheet: _Sheet) -> str:
         name, size = f"C{n}", len(plain.data)
         if size < _BLOCK:
             why = (
-                f"P{n} is short, so the end of C{n - 1} fills it. Its start is sent last, as C{n}."
+                f"P{n} is short, so the end of C{n - 1} fills it. The start of C{n - 1} is sent "
+                f"last, as C{n}."
             )
             filled = Value(f"P{n}, filled", plain.data + made.data[size:])
             plain, name = sheet.note(plain, "Steal", made, filled, why), f"New C{n - 1}"
@@ -106,21 +109,13 @@ def _xts(sheet: _Sheet) -> str:
     )
 
 
-def _gcm_product(left: bytes, right: bytes) -> bytes:
-    product, multiple = 0, int.from_bytes(right)
-    for bit in f"{int.from_bytes(left):0128b}":
-        product ^= multiple * int(bit)
-        multiple = multiple >> 1 ^ (multiple & 1) * 0xE1 << 120
-    return product.to_bytes(_BLOCK)
-
-
 def _gcm(sheet: _Sheet) -> str:
     why = "Encrypt a block of zeros. The result is H, the secret key of the hash."
     h = sheet.encrypt(Value("Zeros", bytes(_BLOCK)), "H", why)
     digest = Value("Hash", bytes(_BLOCK))
 
     def absorb(digest: Value, block: Value, why: str) -> Value:
-        made = _gcm_product(xor(digest.data, zero_padded(block.data)), h.data)
+        made = ghash_of(h.data, xor(digest.data, zero_padded(block.data)))
         return sheet.note(digest, "⊕, × H", block, Value("Hash", made), why)
 
     for n, plain in sheet.blocks():
@@ -166,7 +161,7 @@ def _poly1305(sheet: _Sheet) -> str:
         bare.update(bytes(chacha20.BLOCK + len(sheet.text))),
         Value("Nonce", sheet.nonce),
     )
-    r = int.from_bytes(stream[:16], "little") & 0x0FFFFFFC0FFFFFFC0FFFFFFC0FFFFFFF
+    r = int.from_bytes(stream[:16], "little") & CLAMP
     why = "The key stream starts with two secrets. The first is r, in which 22 bits are cleared."
     sheet.note(nonce, "ChaCha20", None, Value("r", r.to_bytes(16, "little")), why)
     why = "The next 16 bytes of the key stream are the second secret, s."
@@ -267,7 +262,10 @@ _WRITERS: dict[Mode, Callable[[_Sheet], str]] = {
 
 
 def worksheet(demo: Demo, mode: str, text: bytes) -> Worksheet:
-    """There is no associated data. With a tag, the last line shows what one changed bit does."""
+    """Work through a text without associated data.
+
+    In a mode with a tag, the last line shows what one changed bit does.
+    """
     check_text(text)
     sheet, suite = _Sheet(demo, mode, text), demo.suite(mode)
     lesson = _WRITERS.get(suite.mode, _from_outside)(sheet)

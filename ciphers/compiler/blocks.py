@@ -31,9 +31,12 @@ _SMALL_STRIP = 64
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
-    """Its methods write code, so only a kernel can call those that take `Memory`."""
+    """A cipher's rounds for the modes.
 
-    #: Tells these rounds from all others in the names of kernels.
+    The methods that take `Memory` write code, so only a kernel can call them.
+    """
+
+    #: This tells these rounds from all others in the names of kernels.
     name: str
     rounds: Rounds
     #: Whether independent blocks go through the rounds together.
@@ -148,8 +151,8 @@ class Blocks:
     def scratch(self, size: int) -> Memory:
         """Room on the stack for batches.
 
-        Its alignment also fixes where the kernel's stack lies within a page. Left to chance, one
-        process in six ran bitsliced DES 30% slower on an AMD Zen 3.
+        The room's alignment also fixes where the kernel's stack lies within a page. An unlucky
+        place slows bitsliced DES by 30% on an AMD Zen 3.
         """
         return stack(size, 4096 if emit.target().hosted else 4)
 

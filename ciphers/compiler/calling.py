@@ -46,7 +46,8 @@ class Loader:
         self._engine.finalize_object()
         run = self._engine.get_function_address("run")
         self._definition = _MethodDef(b"kernel", run, _METH_NOARGS)
-        # Never freed: it must outlive every function made of it, even while Python shuts down.
+        # The loader is never freed, because it must outlive its functions even while Python shuts
+        # down.
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self))
 
     def load(self, code: bytes, symbol: str) -> int:

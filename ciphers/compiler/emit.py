@@ -15,7 +15,7 @@ LANE = ir.IntType(32)
 
 _T = TypeVar("_T")
 _builder: ContextVar[Any] = ContextVar("builder")
-#: While a plug-in is tried, this gets each memory and index, and gives the index to use.
+#: While a plug-in is tried, this function gets each memory and index, and returns the index to use.
 watch: ContextVar[Callable[[Any, Any], Any] | None] = ContextVar("watch", default=None)
 
 
@@ -141,7 +141,7 @@ def align_stack() -> None:
 
 
 def fenced(steps: Iterable[_T]) -> Iterator[_T]:
-    """The compiler moves no load from one step to another, and shares none between them."""
+    """Yield the steps, and keep the compiler from moving or sharing loads between them."""
     for step in steps:
         builder().asm(ir.FunctionType(ir.VoidType(), []), "", "~{memory}", [], side_effect=True)
         yield step
@@ -199,7 +199,7 @@ def permuted(table: Any, entries: int, indices: Any) -> Any:
 
 
 def _permute(entries: Any, indices: Any) -> Any:
-    """Written lane by lane, which the code generator knows for one instruction if there is one."""
+    """Permute lane by lane. The code generator makes one instruction of this if there is one."""
     found = entries
     for lane in map(LANE, range(indices.type.count)):
         entry = builder().extract_element(entries, builder().extract_element(indices, lane))

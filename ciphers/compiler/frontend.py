@@ -77,7 +77,7 @@ class _Module(ir.Module):  # type: ignore[misc]
         return self
 
     def add_ir_module(self, _module: "_Module") -> None:
-        """It is there already."""
+        """Do nothing, because Numba has written the function into this very module."""
 
     def define(self, kernel: Kernel) -> None:
         index = ir.IntType(self.target.address_bits)
@@ -109,7 +109,7 @@ class _Module(ir.Module):  # type: ignore[misc]
         )
 
     def result_type(self, kinds: tuple[Any, ...]) -> Any:
-        """What an operation gives for operands of those types. A trial that is deleted tells."""
+        """Find the type of an operation's result, by writing it into a throwaway function."""
         if kinds not in self._results:
             context = _context()
             trial = ir.Function(self, ir.FunctionType(ir.VoidType(), []), self.get_unique_name("t"))
@@ -149,7 +149,7 @@ def _number(thing: Lanes | Memory | int) -> Lanes:
 
 
 def _compare(relation: str, left: Any, right: Any = 0) -> Native:
-    """Numbers are signed, and words are not."""
+    """Compare two values. Numbers are signed, and words are unsigned."""
     left, right = _number(left), _number(right)
     signed = isinstance(left, Index) and isinstance(right, Index)
     compare = builder().icmp_signed if signed else builder().icmp_unsigned
@@ -167,7 +167,7 @@ def _range(*bounds: Lanes | int) -> Native:
     return Native(kind, cgutils.make_anonymous_struct(builder(), values))
 
 
-#: What Python wants to know at once, and a kernel works out when it runs.
+#: Python would evaluate these operations at once, but a kernel must work them out when it runs.
 _AT_RUN_TIME: dict[object, Callable[..., object]] = {
     operator.lt: partial(_compare, "<"),
     operator.le: partial(_compare, "<="),

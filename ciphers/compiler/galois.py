@@ -71,7 +71,7 @@ def store(target: Memory, value: Lanes) -> None:
 
 
 def _products(x: Lanes, power: Lanes, folded: Lanes) -> Words:
-    """Karatsuba's three."""
+    """Work out the three products of Karatsuba's multiplication."""
     middle = wide.carry_less(x ^ wide.swapped(x), folded, 0)
     return wide.carry_less(x, power, 0), middle, wide.carry_less(x, power, 1)
 
@@ -224,7 +224,7 @@ def _from_registers(table: Memory, x: Words) -> Words:
 
 @compiled
 def _from_the_stack(table: Memory, x: Words) -> Words:
-    """The same on a microcontroller, whose registers hold the product and little more."""
+    """Multiply on a microcontroller, whose registers hold the product and little more."""
     kept, product, bit = stack(BLOCK, 4).aligned(32), _no_product(x), 0
     _write(kept, x)
     while bit < 32:
@@ -259,7 +259,7 @@ def _combed(table: Memory, product: Words, x: Words) -> tuple[Words, Words]:
 
 
 def _remainder(product: Words) -> Words:
-    """x^128 is 1 + x + x^2 + x^7."""
+    """Reduce a product, using x^128 = 1 + x + x^2 + x^7."""
     words, count = list(product), len(product) // 2
     for n in reversed(range(count)):
         word, bits = words.pop(), product[0].bits

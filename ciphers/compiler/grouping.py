@@ -16,7 +16,7 @@ _MOST_KEYS = 256
 
 
 def together(words: Sequence[Lanes]) -> list[Lanes]:
-    """The same single words. All of them are worked out before any of them is used."""
+    """Return the same single words, all of which are worked out before any is used."""
     return [Lanes([each]) for each in emit.pinned([word.registers[0] for word in words])]
 
 

@@ -95,7 +95,7 @@ class Lanes(Traced):
         raise TypeError("the rounds cannot branch on a word, because it differs from lane to lane")
 
     def __eq__(self, other: object) -> bool:
-        """A plug-in that compares a word would otherwise always take the same branch."""
+        """Refuse to compare in a plug-in, which would otherwise always take the same branch."""
         return bool(self) if emit.watch.get() and isinstance(other, int | Lanes) else self is other
 
     __hash__ = object.__hash__
@@ -151,7 +151,10 @@ class Lanes(Traced):
         return self._map(lambda x: builder().extract_element(x, LANE(position)))
 
     def whole_product(self, other: "Lanes") -> "Lanes":
-        """The product as a word twice as wide. Without an instruction for it, from four halves."""
+        """Multiply into a word twice as wide.
+
+        A core without such an instruction multiplies halves.
+        """
         bits, half = self.bits, self.bits // 2
         if emit.target().multiplies_long:
             return self.resized(2 * bits) * other.resized(2 * bits)

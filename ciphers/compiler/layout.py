@@ -18,7 +18,7 @@ _TRANSPOSED: dict[str, type[Sliced | Striped]] = {"bits": Sliced, "stripes": Str
 
 
 class BatchLayout:
-    """Loads and stores a batch. Which lane a block gets is its own business."""
+    """Loads and stores a batch. Callers must not depend on which lane a block gets."""
 
     def __init__(self, rounds: Rounds, batch: Batch = ONE_BLOCK) -> None:
         self._rounds = rounds

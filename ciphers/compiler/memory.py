@@ -83,7 +83,7 @@ class Memory(Traced):
         emit.call(f"llvm.memcpy.p0.p0.{count.type}", ir.VoidType(), arguments)
 
     def copy_block_to(self, target: "Memory", size: int) -> None:
-        """The same for a few bytes of a fixed number, where both places are aligned as buffers."""
+        """Copy a small, fixed number of bytes between two places that are aligned as buffers."""
         if not emit.target().microcontroller or size % 4:
             self.copy_to(target, size)
             return
@@ -105,7 +105,7 @@ class Memory(Traced):
         return min(max(self.align, emit.target().buffer_alignment), self.bits // 8)
 
     def _ordered(self, word: Lanes) -> Lanes:
-        """Every processor that we compile for is little-endian."""
+        """Apply the memory's byte order. Every processor that we compile for is little-endian."""
         return word.byte_swapped() if self.order == "big" and self.bits > 8 else word
 
     def _reached(self, index: Lanes | int) -> Any:

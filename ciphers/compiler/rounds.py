@@ -18,8 +18,8 @@ Transform = Callable[[Block, Memory], States]
 class Batch:
     """How many blocks go through the rounds together, where none waits for another."""
 
-    #: Each word in a register of its own, side by side in vector registers, or sliced: one byte,
-    #: one bit or every few bits a register.
+    #: A word has a register to itself ("words") or shares a vector register ("vectors"). The other
+    #: forms give a register to each byte, to each bit, or to every few bits of a word.
     form: Literal["words", "vectors", "bytes", "bits", "stripes"] = "words"
     #: Registers for each word. Independent ones hide one another's latency.
     registers: int = 1
@@ -43,11 +43,13 @@ class Rounds:
     byte_order: ByteOrder
     #: The words that `expand` may write, with any that it needs only while it works.
     schedule_words: int
-    #: Fills the schedule from the key. It is compiled, so its loops may depend on the key's size.
+    #: This fills the schedule from the key. It is compiled, so its loops may depend on the key's
+    #: size.
     expand: Callable[[Key, Memory], None]
     encrypt: Transform
     decrypt: Transform
-    #: Turns the schedule into the one that `decrypt` takes, if that is another. It is compiled too.
+    #: This turns the schedule into the one that `decrypt` takes, if they differ. It is compiled
+    #: too.
     invert: Callable[[Key, Memory], None] | None = None
     batch: Batch | Callable[[Target], Batch] = Batch("vectors", 2, 3)
     #: A permutation of a block's bits before the rounds, and its inverse after them. It commutes

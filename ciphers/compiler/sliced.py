@@ -161,7 +161,10 @@ class Sliced:
         return self._home
 
     def store(self, home: Any) -> None:
-        """In the order in which the terms were made: one table's gates end before the next's."""
+        """Store the planes in the order in which their terms were made.
+
+        One table's gates thus end before the next table's begin.
+        """
         newest = [max(term.serial for term in plane) for plane in self._planes]
         for n in sorted(range(BITS), key=newest.__getitem__):
             place = element_at(home, self.kind, n)

@@ -14,7 +14,10 @@ from ciphers.compiler.memory import Memory, stack
 
 
 class Striped:
-    """It takes the operators that Simon uses, so those rounds run on it unchanged."""
+    """A striped word.
+
+    It has the operators that Simon uses, so Simon's rounds run on it unchanged.
+    """
 
     def __init__(self, stripes: Lanes) -> None:
         self._stripes = stripes

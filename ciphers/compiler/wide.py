@@ -28,7 +28,10 @@ def store(target: Memory, blocks: Lanes) -> None:
 
 
 def store_words(target: Memory, words: Sequence[Lanes]) -> None:
-    """Write one aligned block. A vector load soon after would wait for several small stores."""
+    """Write one aligned block, in one store if possible.
+
+    A vector load soon after several small stores would have to wait for them.
+    """
     if emit.target().hosted:
         target.store(Lanes.side_by_side(words))
     else:

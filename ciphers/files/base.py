@@ -93,8 +93,8 @@ def has_one_key_stream(suite: Suite) -> bool:
 def ready_implementation(catalogue: Catalogue, suite: Suite, key: bytes) -> Adapter:
     """The first implementation that takes the key, libraries first, loaded and compiled.
 
-    It has given the cipher's known answers. A round trip alone would pass a kernel that is wrong
-    in the same way in both directions, and no other program could open its files.
+    The implementation has given the cipher's known answers. A round trip alone would pass a kernel
+    that is wrong in the same way in both directions, and no other program could open its files.
     """
     refusal = UnsupportedError(f"No implementation has {suite.label}.")
     for adapter in catalogue.implementations_of(suite):

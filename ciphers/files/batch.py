@@ -21,7 +21,7 @@ from ciphers.suite import Direction
 @dataclass(frozen=True)
 class FileOutcome:
     path: Path
-    #: None if the job failed; then the one note says why.
+    #: This is None if the job failed, and the one note then says why.
     receipt: Receipt | None
     notes: tuple[str, ...] = ()
     #: The `openssl` command that decrypts the output.
@@ -37,9 +37,9 @@ class FileBatch:
     folder: Path | None = None
     #: The output's name, for a single file.
     name: str | None = None
-    #: Replace a file that has the name which the user chose or can foresee.
+    #: Whether to replace an existing file, if the user chose its name or can foresee it.
     replace: bool = False
-    #: Number an output whose name is taken, rather than fail.
+    #: Whether an output whose name is taken gets a number. Otherwise its job fails.
     keep_both: bool = False
     #: Files that, like the inputs, are never replaced.
     protected: Sequence[Path] = ()

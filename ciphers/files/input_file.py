@@ -55,7 +55,7 @@ class InputFile:
 
 @contextmanager
 def open_input(path: Path, progress: Progress = lambda _position: None) -> Iterator[InputFile]:
-    # Asked before opening, because opening a pipe can wait for ever.
+    # The kind of file is checked first, because opening a pipe can wait for ever.
     mode = path.stat().st_mode
     if stat.S_ISDIR(mode):
         raise CipherError("This is a folder; choose the files in it, or archive it first.")

@@ -19,9 +19,9 @@ class Receipt:
     implementation: str
     caveat: str
     plaintext_bytes: int
-    #: Deriving the key and loading the cipher, which the other two times leave out.
+    #: The time for deriving the key and loading the cipher, which the other two times leave out.
     key_seconds: float
-    #: Reading, transforming, checking, writing and flushing.
+    #: The time for reading, transforming, checking, writing and flushing.
     seconds: float
     cpu_seconds: float
 
@@ -42,7 +42,7 @@ def run_job(
         with Output(target) as output:
             begun = time.perf_counter()
             work = (file_format.encrypt if direction == "encrypt" else file_format.decrypt)(source)
-            # The thread's time, since a window may be drawing in the same process.
+            # Only this thread's CPU time counts, since a window may be drawing in the same process.
             keyed, cpu = time.perf_counter(), time.thread_time()
             for piece in work.pieces:
                 output.write(piece)

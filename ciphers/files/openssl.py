@@ -142,7 +142,7 @@ class OpenSSLFormat(Format):
         for option, path in (("-in", encrypted), ("-out", plain)):
             # To openssl, a file named "-" is the terminal.
             words += [option, f".{os.sep}-" if str(path) == "-" else str(path)]
-        return windows_line(words) if os.name == "nt" else _posix_line(words)
+        return windows_line(words) if os.name == "nt" else " ".join(map(_posix_word, words))
 
 
 def check_typable(password: str) -> None:
@@ -186,10 +186,6 @@ def _has_providers() -> bool:
         answer = subprocess.run(["openssl", "version"], capture_output=True, timeout=5).stdout
         return not answer.startswith((b"LibreSSL", b"OpenSSL 1."))
     return True
-
-
-def _posix_line(words: list[str]) -> str:
-    return " ".join(map(_posix_word, words))
 
 
 def _posix_word(word: str) -> str:

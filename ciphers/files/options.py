@@ -106,7 +106,7 @@ class FileOptions:
             ("iv", suite and not suite.iv_bytes, f"{mode} takes no IV"),
             ("unpadded", suite and suite.mode.ending is not PADDED, f"{mode} has no padding"),
         )
-        # Of two reasons for one field, the earlier stands.
+        # If a field has two reasons, the earlier one is given.
         return {name: why for names, holds, why in rules[::-1] if holds for name in names.split()}
 
     def pruned(self) -> "FileOptions":

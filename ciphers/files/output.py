@@ -72,7 +72,7 @@ def _flush(descriptor: int) -> None:
     if sys.platform == "darwin":
         import fcntl
 
-        # There, fsync stops at the drive's cache. Network volumes lack this stronger request.
+        # On macOS, fsync stops at the drive's cache. Network volumes lack this stronger request.
         with suppress(OSError):
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
@@ -236,7 +236,7 @@ class Output(Draft):
     def flush(self) -> None:
         with _blame(self._path):
             self._writer.wait()
-            # The system reports a failed write to one flush only, so none may go unasked.
+            # The system reports a failed write to one flush only, so every flush's result is read.
             self._flusher.wait()
         super().flush()
 

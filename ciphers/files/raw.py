@@ -128,8 +128,7 @@ def _regrouped(pieces: Iterable[bytes | memoryview], unit: int) -> Iterator[byte
 def to_base64(pieces: Iterable[bytes | memoryview]) -> Iterator[bytes]:
     """Write the lines that `openssl enc -a` writes."""
     for data in _regrouped(pieces, _LINE_BYTES):
-        starts = range(0, len(data), _LINE_BYTES)
-        yield b"".join(binascii.b2a_base64(data[start : start + _LINE_BYTES]) for start in starts)
+        yield b"".join(map(binascii.b2a_base64, split(data, _LINE_BYTES)))
 
 
 def from_base64(pieces: Iterable[bytes | memoryview]) -> Iterator[bytes]:

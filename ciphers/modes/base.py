@@ -17,8 +17,8 @@ class BlockMode(Mode, ABC):
     block_bytes: int | None = field(default=None, repr=False)
     #: Whether decrypting runs the cipher backwards. If not, the mode XORs with a key stream.
     inverts: bool = field(default=False, repr=False)
-    #: The direction in which `reference` is written. It is one whose blocks are independent, if
-    #: there is one, so that checking the mode needs no kernel that running it does not.
+    #: The direction in which `reference` is written. If possible its blocks are independent, so
+    #: that checking the mode needs no more kernels than running it.
     defined: Direction = field(default="encrypt", repr=False)
     #: What each step hands to the next. A thread that starts in the middle of a message sets its
     #: counter or its tweak, or takes the block of ciphertext before its share.
@@ -34,11 +34,14 @@ class BlockMode(Mode, ABC):
 
     @property
     def counts(self) -> bool:
-        """Whether `advanced` can tell what it feeds back at any block, without the data."""
+        """Whether `advanced` can work out the mode's feedback at any block, without the data."""
         return self.feeds_back in ("counter", "tweak")
 
     def advanced(self, chain: bytes, blocks: int) -> bytes:
-        """The counter or the tweak after so many blocks. Only if the mode `counts`."""
+        """Advance the counter or the tweak by so many blocks.
+
+        Call this only if the mode `counts`.
+        """
         raise NotImplementedError
 
     @abstractmethod
@@ -89,6 +92,15 @@ class ClassicMode(BlockMode):
 def xor(left: bytes, right: bytes) -> bytes:
     """XOR two byte strings of equal length."""
     return (int.from_bytes(left) ^ int.from_bytes(right)).to_bytes(len(left))
+
+
+def times(a: int, b: int, polynomial: int) -> int:
+    """Multiply in GF(2^n). The polynomial has a bit for each of its n + 1 coefficients."""
+    product, top = 0, polynomial.bit_length() - 2
+    while b:
+        product ^= a * (b & 1)
+        a, b = a << 1 ^ polynomial * (a >> top), b >> 1
+    return product
 
 
 def split(data: bytes, size: int) -> list[bytes]:

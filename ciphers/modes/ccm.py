@@ -108,7 +108,10 @@ def _side_by_side(
 def _in_registers(
     blocks: Blocks, encrypting: bool, message: Message, counter: Memory, chain: Memory
 ) -> int:
-    """The key stream costs nothing here: it is made while the MAC waits for its own rounds."""
+    """Encrypt and authenticate the full blocks in one loop.
+
+    The key stream costs nothing here, because it is made while the MAC waits for its own rounds.
+    """
     full, schedule = message.size - message.size % BLOCK, message.schedule
     count, y = wide.mirrored(wide.load(counter, BLOCK)), blocks.load(chain)
     for at in range(0, full, BLOCK):

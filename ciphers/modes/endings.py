@@ -57,7 +57,7 @@ def _tagged(encrypting: bool, words: Memory) -> int:
 
 
 class Padded(Ending):
-    """PKCS#7: the last block is filled with bytes that each give their number."""
+    """PKCS#7: the last block is filled with n bytes that each have the value n."""
 
     def held(self, suite: Suite, direction: Direction) -> int:
         return int(direction == "decrypt")

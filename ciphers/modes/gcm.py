@@ -27,13 +27,14 @@ class _Gcm(BlockMode):
     ) -> bytes:
         (cipher,) = ciphers
         h = cipher(bytes(BLOCK))
-        j0 = iv + (1).to_bytes(4) if len(iv) == _USUAL_IV else _ghash(h, b"", iv)
+        j0 = iv + (1).to_bytes(4) if len(iv) == _USUAL_IV else ghash_of(h, _framed(b"", iv))
         counters = (
             j0[:12] + ((int.from_bytes(j0[12:]) + n) % 2**32).to_bytes(4)
             for n in range(1, len(given) // BLOCK + 2)
         )
         ciphertext = xor(given, b"".join(map(cipher, counters))[: len(given)])
-        return ciphertext + xor(cipher(j0), _ghash(h, aad, ciphertext))[: suite.tag_bytes]
+        digest = ghash_of(h, _framed(aad, ciphertext))
+        return ciphertext + xor(cipher(j0), digest)[: suite.tag_bytes]
 
     def program(self, blocks: Blocks, direction: Direction) -> Program:
         name, vectors = f"{blocks.batch_name}-gcm", blocks.batched
@@ -66,9 +67,14 @@ GCM = _Gcm(
 )
 
 
-def _ghash(h: bytes, aad: bytes, text: bytes) -> bytes:
-    """The hash of two strings, each filled up to whole blocks, and of their lengths in bits."""
+def _framed(aad: bytes, text: bytes) -> bytes:
+    """Fill each of two strings up to whole blocks, and append their lengths in bits."""
     lengths = b"".join((8 * len(each)).to_bytes(8) for each in (aad, text))
+    return zero_padded(aad) + zero_padded(text) + lengths
+
+
+def ghash_of(h: bytes, blocks: bytes) -> bytes:
+    """Work out GHASH (section 6.4) in plain Python. For one block, it is that block times H."""
     # Section 6.3 multiplies by adding up these, which are H times each power of x.
     multiples = list(
         accumulate(
@@ -76,14 +82,14 @@ def _ghash(h: bytes, aad: bytes, text: bytes) -> bytes:
         )
     )
     y = 0
-    for block in split(zero_padded(aad) + zero_padded(text) + lengths, BLOCK):
+    for block in split(blocks, BLOCK):
         bits = zip(multiples, f"{y ^ int.from_bytes(block):0128b}", strict=True)
         y = reduce(int.__xor__, [v for v, bit in bits if bit == "1"], 0)
     return y.to_bytes(BLOCK)
 
 
 class _State(Traced):
-    """Four blocks."""
+    """The four blocks of a message's state."""
 
     def __init__(self, state: Memory) -> None:
         self.counter, self.digest = state, state + BLOCK

@@ -30,7 +30,11 @@ def begin(state: Memory, key: Memory) -> None:
 
 
 def finish(state: Memory, tag: Memory) -> None:
-    """If h + 5 reaches 2^130, h is at least the prime, and its remainder ends as h + 5 does."""
+    """Write the tag.
+
+    If h + 5 reaches 2^130, then h is at least the prime, and the low 128 bits of its remainder are
+    those of h + 5.
+    """
     h, _ = resumed(state)
     excess = 5 * (_sum(h, [Lanes.of(5, h[0].bits)])[-1] >> 2)
     for n, word in enumerate(_sum(_sum(h[:-1], [excess]), _words(state + _S))):
@@ -52,12 +56,12 @@ def _words(place: Memory, extra: int = 0) -> Number:
 
 
 def resumed(state: Memory) -> tuple[Number, Number]:
-    """h and r, for a loop that keeps them in registers and ends with `keep`."""
+    """Load h and r, for a loop that keeps them in registers and ends with `keep`."""
     return _words(state + _H, 1), _words(state + _R)
 
 
 def absorbed(h: Number, r: Number, data: Memory, size: int) -> Number:
-    """h after whole blocks, whose size is known while compiling."""
+    """Return h after whole blocks, whose size is known while compiling."""
     for at in range(0, size, BLOCK):
         h = _step(h, r, data + at)
     return h
@@ -69,7 +73,10 @@ def keep(state: Memory, h: Number) -> None:
 
 
 def _sum(left: Number, right: Number) -> Number:
-    """As long as `left`. It is added as one long integer, so that the carry flag is used."""
+    """Add two numbers as long integers, so that the carry flag is used.
+
+    The sum is as long as `left`.
+    """
     bits = left[0].bits
     a, b = (
         reduce(or_, (word.resized(bits * len(left)) << bits * n for n, word in enumerate(number)))
@@ -80,12 +87,12 @@ def _sum(left: Number, right: Number) -> Number:
 
 
 def _as_written(a: Any, b: Any) -> Any:
-    """The optimiser would add the words one by one, each with its own chain of carries."""
+    """Add out of the optimiser's sight, or it would give each word its own chain of carries."""
     return emit.subroutine(f"sum.{a.type}", a.type, [a, b], lambda *x: emit.builder().add(*x), True)
 
 
 def _folded(h: Number, block: Number = ()) -> Number:
-    """h + block. What lies above 2^130 is ready last, and counts five times at the bottom."""
+    """Return h + block. The bits above 2^130 are ready last, and count five times at the bottom."""
     *low, top = h
     rest = [*low, top & 3]
     return _sum(_sum(rest, block) if block else rest, [(top & ~3) + (top >> 2)])
@@ -162,7 +169,10 @@ def _times(a: Number, b: Number) -> Number:
 
 
 def _carried(limbs: Number, order: Sequence[int] = (0, 3, 1, 4, 2, 0, 3)) -> Number:
-    """The usual order is two chains side by side, which leave each limb little over 26 bits."""
+    """Carry between the limbs.
+
+    The usual order is two chains side by side, which leave each limb a little over 26 bits.
+    """
     h = list(limbs)
     for n in order:
         carry, h[n] = h[n] >> _LIMB, h[n] & _MASK

@@ -14,17 +14,18 @@ from ciphers.compiler.lanes import Lanes
 from ciphers.compiler.memory import Memory, stack
 from ciphers.compiler.wide import BLOCK
 from ciphers.errors import CipherError
-from ciphers.modes.base import BlockMode, split, xor
+from ciphers.modes.base import BlockMode, split, times, xor
 from ciphers.modes.ecb import independent_blocks
 from ciphers.program import Message, Program
 from ciphers.suite import DIRECTIONS, Crypt, Direction, Ending, Suite
 
 #: α^128, which is α^7 + α^2 + α + 1.
 _OVERFLOW = 0x87
+_POLYNOMIAL = 2**128 | _OVERFLOW
 
 
 class _Stealing(Ending):
-    """A short last block is filled with ciphertext of the one before. The context does that."""
+    """The context fills a short last block with ciphertext from the block before it."""
 
     in_context = True
 
@@ -57,7 +58,8 @@ class _Xts(BlockMode):
         return b"".join(made)
 
     def advanced(self, chain: bytes, blocks: int) -> bytes:
-        return _times(int.from_bytes(chain, "little"), _alpha_to(blocks)).to_bytes(BLOCK, "little")
+        tweak = times(int.from_bytes(chain, "little"), _alpha_to(blocks), _POLYNOMIAL)
+        return tweak.to_bytes(BLOCK, "little")
 
     def program(self, blocks: Blocks, direction: Direction) -> Program:
         inverse, name = direction == "decrypt", f"{blocks.batch_name}-xts-{direction}"
@@ -89,19 +91,11 @@ XTS = _Xts(
 )
 
 
-def _times(a: int, b: int) -> int:
-    product = 0
-    while b:
-        product ^= a * (b & 1)
-        a, b = a << 1 ^ (a >> 127) * (2**128 | _OVERFLOW), b >> 1
-    return product
-
-
 @lru_cache(maxsize=1024)
 def _alpha_to(power: int) -> int:
     if power < 128:
         return 1 << power
-    return _times(_alpha_to(power // 2), _alpha_to(power - power // 2))
+    return times(_alpha_to(power // 2), _alpha_to(power - power // 2), _POLYNOMIAL)
 
 
 def _setup(
@@ -223,7 +217,10 @@ def _in_registers(
     size: int,
     state: Memory,
 ) -> int:
-    """Do the whole batches, with a register of tweaks for each of data. Returns their bytes."""
+    """Do the whole batches, with a register of tweaks for each one of data.
+
+    Return the bytes done.
+    """
     batch, width, registers = blocks.batch_bytes, blocks.register_bytes, blocks.batch.registers
     done = size - size % batch
     if done:

@@ -28,7 +28,7 @@ class ChildEndedError(Exception):
 
 
 class Child:
-    """It ends when it is closed or dropped, or when its parent ends."""
+    """A child process, which ends when it is closed or dropped, or when its parent ends."""
 
     def __init__(self) -> None:
         process = subprocess.Popen(
@@ -43,7 +43,10 @@ class Child:
         self.close = weakref.finalize(self, _end, process)
 
     def call(self, patience: float, function: Callable[..., _T], *arguments: object) -> _T:
-        """The function's result, or its `CipherError`. Each `alive` there renews the patience."""
+        """Call the function in the child, and return its result or raise its `CipherError`.
+
+        The child counts as hung after `patience` seconds without a call of `alive`.
+        """
         with suppress(OSError, ValueError):
             _send(self._requests, (function, arguments))
         try:
@@ -77,7 +80,7 @@ def _send(pipe: IO[bytes], message: object) -> None:
 
 
 def _listen(pipe: Any, at_end: Callable[[], object]) -> "SimpleQueue[Any]":
-    """Each message that comes through the pipe, and then None."""
+    """Return a queue that gets each message from the pipe, and None when the pipe closes."""
     messages: SimpleQueue[Any] = SimpleQueue()
 
     def read() -> None:
@@ -92,7 +95,7 @@ def _listen(pipe: Any, at_end: Callable[[], object]) -> "SimpleQueue[Any]":
 
 
 class _Parent:
-    """The child's way back."""
+    """The child's pipe to its parent."""
 
     pipe: IO[bytes] = io.BytesIO()
     next_pulse = 0.0
@@ -106,7 +109,10 @@ def alive() -> None:
 
 
 def serve() -> None:
-    """Both pipes leave the standard streams, where a plug-in's `print` would garble them."""
+    """Answer the parent's calls.
+
+    Both pipes are moved off the standard streams, where a plug-in's `print` would garble them.
+    """
     requests, _Parent.pipe = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -116,11 +122,9 @@ def serve() -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     for function, arguments in iter(_listen(requests, _leave).get, None):
         try:
-            reply = None, function(*arguments)
+            _send(_Parent.pipe, (None, function(*arguments)))
         except CipherError as error:
             _send(_Parent.pipe, (error, None))
-        else:
-            _send(_Parent.pipe, reply)
 
 
 def _leave() -> None:

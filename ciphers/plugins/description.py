@@ -11,21 +11,22 @@ import msgspec
 from ciphers.errors import CipherError
 from ciphers.suite import either
 
-#: Silent for this long, a plug-in counts as hung.
+#: A plug-in that is silent for this long counts as hung.
 HANG_SECONDS = 15
-#: The same, where its kernels may have to be compiled first.
+#: The limit is longer where kernels may have to be compiled first.
 COMPILING_SECONDS = 120
-#: Those that divide a chunk and fit the buffers.
+#: These block sizes divide a chunk and fit the buffers.
 BLOCK_BYTES = (2, 4, 8, 16, 32)
 MOST_KEY_BYTES = 256
+MOST_SCHEDULE_BYTES = 2**20
 LIBRARY_SUFFIXES = (".so", ".dylib", ".dll", ".elf")
 
-#: Called whenever a plug-in has finished a piece of work.
+#: A function that is called whenever a plug-in has finished a piece of work.
 Alive = Callable[[], object]
 
 
 class Pep272(msgspec.Struct, frozen=True, tag=True):
-    #: 1 for a stream cipher.
+    #: This is 1 for a stream cipher.
     block_bytes: int
     #: The names of the modes that it defines, such as "MODE_CBC".
     constants: tuple[str, ...]
@@ -44,14 +45,14 @@ class Design(msgspec.Struct, frozen=True, tag=True):
     """Rounds in Python."""
 
     block_bytes: int
-    #: By key bits, or under 0 if the same rounds serve every size.
+    #: The outlines by key bits. The key is 0 if the same rounds serve every size.
     outlines: dict[int, Outline]
     modes: tuple[str, ...]
     #: The fields of each `Answer` in order, with its mode by name.
     answers: tuple[tuple[str, str, str, str, str, str, str], ...]
     preferred_key_bits: int | None
     rough_speed: float
-    #: A hash of its files and of what it computes, which may also follow its environment.
+    #: A hash of the plug-in's files and of its output, which may also depend on its environment.
     seal: str
 
 
@@ -71,26 +72,33 @@ Form = Pep272 | Design | Library
 
 
 class Plugin(msgspec.Struct, frozen=True):
-    """It holds paths, so it is never part of a plan or of results."""
+    """A plug-in that has been probed.
 
-    #: As the file system spells them: a module's name or a file's path, and where else to look.
+    It holds paths, so it is never part of a plan or of results.
+    """
+
+    #: The module's name or the file's path, and the folder to import from, as the system's bytes.
     source: bytes
     folder: bytes
     label: str
     key_bytes: tuple[int, ...]
     form: Form
-    #: Its own file, and then those beside it that it reads.
+    #: The plug-in's own file, and then the files beside it that it reads.
     files: tuple[bytes, ...]
-    #: The start of their SHA-256, which tells one draft from the next.
+    #: The start of those files' SHA-256, which tells one draft from the next.
     digest: str
 
     @property
     def patience(self) -> float:
-        """The seconds of silence after which a run takes it for hung."""
+        """The seconds of silence after which a run takes the plug-in to be hung."""
         return COMPILING_SECONDS if isinstance(self.form, Design) else HANG_SECONDS
 
+    @property
+    def version(self) -> str:
+        return f"{self.label} (SHA-256 {self.digest})"
+
     def check_unchanged(self) -> None:
-        """Results record the digest, so no other code may run in its name."""
+        """Raise `CipherError` if the files have changed, because results record their digest."""
         with suppress(OSError):
             if digest_of(self.files) == self.digest:
                 return

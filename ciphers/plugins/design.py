@@ -12,12 +12,12 @@ from ciphers.plugins.loading import imported
 
 
 def rounds_of(cipher: BlockCipher) -> Mapping[int, Any]:
-    """A declaration's rounds by key bits, or under 0 if the same rounds serve every size."""
+    """Give a cipher's rounds by key bits. The key is 0 if the same rounds serve every size."""
     return cipher.rounds if isinstance(cipher.rounds, Mapping) else {0: cipher.rounds}
 
 
 class _Deferred:
-    """It stands for the user's `Rounds`, and imports them only when a kernel is compiled."""
+    """A stand-in for the user's `Rounds`, which imports them only when a kernel is compiled."""
 
     def __init__(self, plugin: Plugin, key_bits: int, outline: Outline, here: bool) -> None:
         self._plugin, self._key_bits, self._here = plugin, key_bits, here

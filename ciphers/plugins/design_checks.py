@@ -28,13 +28,18 @@ from ciphers.compiler.rounds import Transform
 from ciphers.errors import CipherError
 from ciphers.modes import ECB, modes_for
 from ciphers.modes.ecb import independent_blocks
-from ciphers.plugins.description import MOST_KEY_BYTES, Design, Outline, why_not_block
+from ciphers.plugins.description import (
+    MOST_KEY_BYTES,
+    MOST_SCHEDULE_BYTES,
+    Design,
+    Outline,
+    why_not_block,
+)
 from ciphers.plugins.design import rounds_of
 from ciphers.plugins.loading import MistakeError, Place, is_users, users_place
 from ciphers.suite import Direction
 
 _WORD_BITS = (8, 16, 32, 64)
-_MOST_SCHEDULE_BYTES = 2**20
 #: The room on either side of a key or a schedule, in which a stray address is still recognised.
 _MARGIN = 2**16
 _UNTOUCHED = b"\xa5"
@@ -45,7 +50,7 @@ _BATCHED_BYTES = 2**15
 
 
 def describe(module: Any, folder: str, digest: str) -> tuple[tuple[int, ...], Design]:
-    """The key sizes in bytes, and the rest of what the module declares. It runs the user's code."""
+    """Run the user's code, and return the key sizes in bytes and the rest of the declaration."""
     cipher, declared = module.CIPHER, _Declaration(module)
     _check_declaration(cipher, declared)
     seal = hashlib.sha256(digest.encode())
@@ -114,10 +119,12 @@ def _check_declaration(cipher: Any, declared: _Declaration) -> None:
         f"key_bits must list multiples of 8 up to {usable[-1]}, such as (128,) or (128, 256)",
     )
     preferred = cipher.preferred_key_bits
-    require("preferred_key_bits", preferred in (None, *sizes), "key_bits lacks the preferred size")
+    require(
+        "preferred_key_bits", preferred in (None, *sizes), "preferred_key_bits must be in key_bits"
+    )
     speed = cipher.rough_speed
     require(
-        "rough_speed", isinstance(speed, int | float) and speed > 0, "rough_speed is not over 0"
+        "rough_speed", isinstance(speed, int | float) and speed > 0, "rough_speed must be above 0"
     )
     fitting = set(modes_for(cipher.block_bytes))
     require("modes", ECB in cipher.modes and fitting >= set(cipher.modes), "modes must be left out")
@@ -139,8 +146,7 @@ def _check_declaration(cipher: Any, declared: _Declaration) -> None:
         )
         require(
             "schedule_words",
-            isinstance(each.schedule_words, int)
-            and 0 < each.schedule_bytes <= _MOST_SCHEDULE_BYTES,
+            isinstance(each.schedule_words, int) and 0 < each.schedule_bytes <= MOST_SCHEDULE_BYTES,
             "schedule_words must be a whole number from 1, for a schedule of at most 1 MiB",
         )
         for name in ("expand", "encrypt", "decrypt"):
@@ -164,7 +170,10 @@ def _start_of(function: Callable[..., object]) -> Place:
 
 @contextmanager
 def _one_line(folder: str, rounds: Rounds) -> Iterator[None]:
-    """Numba explains itself in many lines, of which the first after the heading says the most."""
+    """Turn any error into one line at the user's code.
+
+    Numba explains itself in many lines, of which the first after the heading says the most.
+    """
     try:
         yield
     except NumbaError as error:
@@ -297,7 +306,7 @@ class _Trial:
         return output.raw
 
     def round_trips(self, key_bytes: int) -> bytes:
-        """The ciphertexts under several keys of that size, each of which must decrypt."""
+        """Check a round trip under several keys of that size, and return the ciphertexts."""
         rounds, size = self._rounds, self._rounds.block_bytes
         data = bytes(size) + b"\xff" * size + _noise(0, (_BLOCKS - 2) * size)
         keys = [bytes(key_bytes), b"\xff" * key_bytes]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from ciphers.errors import CipherError
 
-#: By Arm's attribute `TAG_CPU_ARCH`: the first part of LLVM's triple for a core that runs the code.
+#: For each value of Arm's `TAG_CPU_ARCH`, the start of LLVM's triple for a core that runs the code.
 _ARM = {11: "thumbv6m", 12: "thumbv6m", 10: "thumbv7em", 13: "thumbv7em"}
 _M_PROFILE = ord("M")
 _ALLOCATED, _WRITABLE = 2, 1

@@ -18,7 +18,11 @@ _USUAL_KEY_BITS = (128, 192, 256)
 def parts_of(
     plugin: Plugin, name: str, compiler: Compiler, alive: Alive, host: Host | None
 ) -> tuple[Cipher, Adapter | None]:
-    """Rounds have no adapter of their own. Without a host, the code will run in this process."""
+    """Make a plug-in's cipher and its adapter.
+
+    Rounds in Python need no adapter of their own. Without a host, the plug-in's code will run in
+    this process.
+    """
     sizes = tuple(8 * size for size in plugin.key_bytes)
     span = range(sizes[0], sizes[-1] + 1, 8)
     bits: Sequence[int] = span if len(span) == len(sizes) > 3 else sizes

@@ -30,7 +30,7 @@ class Host:
     def __init__(
         self, plugin: Plugin, name: str, kind: type, rebuild: Callable[[Alive], object]
     ) -> None:
-        """In the child, `rebuild` makes the catalogue that stands for any object of that `kind`."""
+        """`rebuild` makes the child's catalogue, which replaces any argument of class `kind`."""
         self._plugin, self._name, self._kind, self._rebuild = plugin, name, kind, rebuild
         self._lock = threading.Lock()
         self._child: Child | None = None
@@ -72,11 +72,11 @@ class Host:
         return kept
 
     def opener(self, *keying: Any) -> Opener:
-        """`Adapter.opener` in the child. The adapter is the first argument."""
+        """Call `Adapter.opener` in the child. The adapter is the first argument."""
         return _Opener(self, *keying)
 
     def messages(self, *keying: Any) -> Messages:
-        """`Adapter.messages` in the child. The adapter is the first argument."""
+        """Call `Adapter.messages` in the child. The adapter is the first argument."""
         return _Messages(self, *keying)
 
 
@@ -138,7 +138,7 @@ class _Messages(Messages):
 
 
 class _Sender(pickle.Pickler):
-    """It sends by name what the child has a copy of."""
+    """A pickler that sends only the name of anything that the child has a copy of."""
 
     def __init__(self, file: io.BytesIO, catalogue: type) -> None:
         super().__init__(file)

@@ -1,12 +1,10 @@
 """All that a cipher's rounds are written with. This module is public: see docs/plugins.md."""
 
-from dataclasses import dataclass
-
-from ciphers.algorithms import kinds
 from ciphers.algorithms.kinds import (
     Answer,
     Batch,
     Block,
+    BlockCipher,
     Constants,
     Family,
     Key,
@@ -33,12 +31,3 @@ __all__ = [
     "States",
     "compiled",
 ]
-
-
-@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
-class BlockCipher(kinds.BlockCipher):
-    """A plug-in is named after its file, so its declaration needs no names."""
-
-    name: str = ""
-    label: str = ""
-    family: Family = Family.PLUG_IN

@@ -25,7 +25,13 @@ from ciphers.compiler.memory import Memory, nowhere, stack
 from ciphers.compiler.target import Target
 from ciphers.errors import CipherError
 from ciphers.modes.endings import PARTIAL
-from ciphers.plugins.description import MOST_KEY_BYTES, Library, Plugin, why_not_block
+from ciphers.plugins.description import (
+    MOST_KEY_BYTES,
+    MOST_SCHEDULE_BYTES,
+    Library,
+    Plugin,
+    why_not_block,
+)
 from ciphers.plugins.elf import read_linked
 from ciphers.program import Message, Program
 from ciphers.suite import Cipher, Direction, Mode, Suite
@@ -33,7 +39,6 @@ from ciphers.suite import Cipher, Direction, Mode, Suite
 AEAD = ("crypto_aead_encrypt", "crypto_aead_decrypt")
 BLOCK = ("block_setup", "block_encrypt", "block_decrypt")
 _MOST_NONCE_BYTES = _MOST_TAG_BYTES = 64
-_MOST_SCHEDULE_BYTES = 2**20
 #: What follows each buffer while a library is tried, so that a write past its end shows.
 _FENCE = b"\xa5" * 2**14
 
@@ -80,12 +85,15 @@ class LibraryAdapter(Builtin):
         )
 
     def runs_on(self, core: Target) -> bool:
-        """Whether it is linked for that core. A Cortex-M4 also runs the code of a Cortex-M0+."""
+        """Whether the library is linked for that core.
+
+        A Cortex-M4 also runs a Cortex-M0+'s code.
+        """
         pair = self.form.machine, core.triple.partition("-")[0]
         return pair[0] == pair[1] or pair == ("thumbv6m", "thumbv7em")
 
     def on_a_core(self) -> "LibraryAdapter":
-        """The same adapter for planning, which says what it has on its core and not here."""
+        """Copy the adapter for planning. The copy says what the library can do on its own core."""
         adapter = copy(self)
         adapter._needs_device = False
         return adapter
@@ -108,7 +116,7 @@ class LibraryAdapter(Builtin):
         return library
 
     def _version(self) -> str:
-        return f"{self.plugin.label} (SHA-256 {self.plugin.digest})"
+        return self.plugin.version
 
     def provenance(self, suite: Suite) -> str:
         return "mode supplied by CipherBench" if self.form.block_bytes else ""
@@ -146,7 +154,7 @@ def _unseal(decrypt: Foreign, words: Memory) -> Lanes:
 
 
 def describe(path: Path) -> tuple[tuple[int, ...], Library]:
-    """The key's size, and the rest of what the library is. It runs the user's code."""
+    """Run the user's code, and return the key's size and the rest of the library's description."""
     if path.suffix.lower() == ".elf":
         linked = read_linked(path)
         names = (*AEAD, *BLOCK)
@@ -196,7 +204,7 @@ def _declared(path: Path, exported: Collection[str]) -> tuple[int, Library]:
     block_bytes = size("CRYPTO_BLOCKBYTES", 2**10)
     if reason := why_not_block("CRYPTO_BLOCKBYTES", block_bytes):
         raise CipherError(reason)
-    return key_bytes, Library(block_bytes, size("CRYPTO_SCHEDULEBYTES", _MOST_SCHEDULE_BYTES))
+    return key_bytes, Library(block_bytes, size("CRYPTO_SCHEDULEBYTES", MOST_SCHEDULE_BYTES))
 
 
 def _output(size: int, complaint: str, write: Callable[[Any], object]) -> bytes:
@@ -208,7 +216,7 @@ def _output(size: int, complaint: str, write: Callable[[Any], object]) -> bytes:
 
 
 def _keys(size: int) -> list[bytes]:
-    """Two keys that differ only in their last byte, and which a fence follows."""
+    """Make two keys that differ only in their last byte. A fence follows each key."""
     return [bytes(range(size - 1)) + last + _FENCE for last in (b"\x0f", b"\xf0")]
 
 

@@ -28,7 +28,10 @@ class MistakeError(CipherError):
 
 
 def import_source(source: str, folder: str) -> Any:
-    """Runs the user's code. Its neighbours can be imported, but shadow nothing installed."""
+    """Run the user's module.
+
+    It can import its neighbours, but they hide nothing that is installed.
+    """
     sys.path.append(folder)
     # Python's cache of byte code misses an edit that keeps the file's size and second.
     writes, sys.dont_write_bytecode = sys.dont_write_bytecode, True
@@ -37,7 +40,7 @@ def import_source(source: str, folder: str) -> Any:
             return importlib.import_module(source)
         if not source.endswith(".py"):
             raise CipherError("its name must end in .py, .so, .dylib, .dll or .elf")
-        # Not by its own name, which may be that of a module that is already in use.
+        # The module gets a new name, because its own may be that of a module that is in use.
         name = f"cipherbench_plugin_{hashlib.sha256(os.fsencode(source)).hexdigest()[:8]}"
         module = sys.modules[name] = ModuleType(name)
         module.__file__ = source
@@ -48,7 +51,7 @@ def import_source(source: str, folder: str) -> Any:
 
 
 def imported(plugin: Plugin) -> Any:
-    """The plug-in's module. It is imported once, and only if it is still what was probed."""
+    """Import the plug-in's module once, and only if its files are still those that were probed."""
     if (plugin.source, plugin.digest) not in _modules:
         plugin.check_unchanged()
         module = import_source(os.fsdecode(plugin.source), os.fsdecode(plugin.folder))

@@ -75,7 +75,7 @@ class Pep272Adapter(Adapter):
         return None if suite.mode in self.cipher.modes else self.has_no(f"{suite.mode.label} mode")
 
     def _version(self) -> str:
-        return f"{self.plugin.label} (SHA-256 {self.plugin.digest})"
+        return self.plugin.version
 
     def _supplies(self, suite: Suite) -> bool:
         return suite.mode.carrier not in self._own_modes
@@ -133,7 +133,10 @@ class Pep272Adapter(Adapter):
         return call
 
     def _check_key_matters(self, suite: Suite, iv: bytes, direction: Direction) -> None:
-        """There is no known answer, and a plug-in that does nothing would pass its round trip."""
+        """Check that two keys give different outputs.
+
+        There is no known answer, and a plug-in that does nothing would pass its round trip.
+        """
         data = bytes(_LEAST_PIECE)
         keys = (bytes(range(suite.key_bytes)), bytes(range(255, 255 - suite.key_bytes, -1)))
         first, second = (
@@ -166,7 +169,7 @@ def describe(module: Any) -> tuple[tuple[int, ...], Pep272]:
 
 
 def _key_bytes(key_size: object) -> tuple[int, ...]:
-    """PEP 272 gives one size or None for any; pycryptodome gives all that it takes."""
+    """List the key sizes. PEP 272 gives one size, or None for any; pycryptodome lists them all."""
     usable = range(1, MOST_KEY_BYTES + 1)
     if not key_size:
         return tuple(usable)
@@ -189,7 +192,7 @@ def _counter(module: Any, _suite: Suite, key: bytes, iv: bytes) -> Any:
     try:
         return module.new(key, module.MODE_CTR, counter=lambda: counted(iv, next(blocks)))
     except TypeError:
-        # pycryptodome has left PEP 272 here.
+        # pycryptodome departs from PEP 272 here.
         return module.new(key, module.MODE_CTR, nonce=b"", initial_value=iv)
 
 

@@ -25,7 +25,10 @@ _T = TypeVar("_T")
 
 
 def probe(source: str, patience: float = HANG_SECONDS) -> Plugin:
-    """`source` is a file, or a module that is installed or in the working folder."""
+    """Describe a plug-in.
+
+    `source` is a file, or a module that is installed or in the working folder.
+    """
     name, folder = source, Path.cwd()
     if is_file(source):
         path = Path(source).expanduser().absolute()
@@ -70,7 +73,10 @@ def _explained(step: Callable[[str, str], _T]) -> Callable[[str, str], _T]:
 
 @_explained
 def _import(source: str, folder: str) -> None:
-    """The modules, tables and libraries that it takes from its own folder are part of its code."""
+    """Import the plug-in, and note its files.
+
+    The modules, tables and libraries that it takes from its own folder count as part of its code.
+    """
     before, read = set(sys.modules), set()
 
     def note(event: str, given: tuple[Any, ...]) -> None:

@@ -15,7 +15,7 @@ from ciphers.modes.base import xor
 from ciphers.suite import DIRECTIONS, Crypt, Direction, Suite
 
 _T = TypeVar("_T")
-#: From a key and a direction to the function that takes any number of blocks.
+#: A function of a key and a direction, which returns a function for any number of blocks.
 Ecb = Callable[[bytes, Direction], Crypt]
 _SETUP = ctypes.CFUNCTYPE(None, *[ctypes.c_size_t] * 3)
 _CRYPT = ctypes.CFUNCTYPE(None, *[ctypes.c_size_t] * 5)
@@ -30,10 +30,11 @@ class _Callbacks:
 
     def __init__(self) -> None:
         self.functions = [Foreign(f"python_{name}") for name in _NAMES]
-        #: Of the plug-in whose key is being set.
+        #: The ECB function of the plug-in whose key is being set.
         self.ecb: Ecb
         self._failure: BaseException | None = None
-        #: By the address of each schedule, which a later schedule may take over.
+        #: The keyed functions by the address of each schedule. A later schedule may reuse an
+        #: address.
         self._keyed: dict[int, tuple[Ecb, bytes, dict[Direction, Crypt]]] = {}
 
     @cached_property

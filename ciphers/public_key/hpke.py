@@ -15,7 +15,8 @@ class Hpke(PublicKeyCipher):
     #: The name of its key encapsulation in the cryptography package.
     kem: str
     generate: Callable[[], Any]
-    #: From what `generate` gives to the same key in pycryptodome, and a maker of more such keys.
+    #: This converts a key from `generate` to pycryptodome's form, and also gives pycryptodome's
+    #: function for making such keys.
     converted: Callable[[Any], tuple[Any, Callable[[], Any]]]
 
     def keyed_label(self, bits: int) -> str:

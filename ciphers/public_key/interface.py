@@ -13,16 +13,16 @@ from ciphers.suite import Cipher, Crypt, Family, Mode
 
 @dataclass(frozen=True)
 class KeyPair:
-    #: A short message to its ciphertext, and back.
+    #: These two encrypt and decrypt a short message.
     encrypt: Crypt
     decrypt: Crypt
-    #: Makes another pair of the same kind, to be timed.
+    #: This makes another pair of the same kind, so that making keys can be timed.
     generate: Callable[[], object]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True, repr=False)
 class PublicKeyCipher(Cipher, ABC):
-    """The libraries are imported by the methods that use them, because they are slow to load."""
+    """A public-key cipher. Its methods import the libraries late, because they are slow to load."""
 
     family: Family = Family.PUBLIC_KEY
     modes: tuple[Mode, ...] = (NO_MODE,)
@@ -51,7 +51,7 @@ class PublicKeyCipher(Cipher, ABC):
         return 0
 
     def key_pairs(self, key_bits: int) -> Mapping[str, KeyPair]:
-        """One key in each library, once the libraries have understood each other's messages."""
+        """Give one key pair in each library, once each has read the other's messages."""
         if key_bits not in self._checked:
             private = self.private_key(key_bits)
             first = KeyPair(*self.in_openssl(private), lambda: self.private_key(key_bits))
@@ -69,7 +69,10 @@ def exported(private: Any) -> bytes:
 
 
 def check_agreement(first: KeyPair, second: KeyPair) -> None:
-    """Encryption is randomised, so in place of a known answer each must read the other's."""
+    """Check that each library decrypts the other's message.
+
+    Encryption is randomised, so there are no known answers to check.
+    """
     from cryptography.exceptions import InvalidTag
 
     message = os.urandom(16)

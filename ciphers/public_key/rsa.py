@@ -44,7 +44,10 @@ class Rsa(PublicKeyCipher):
     def why_not_length(self, plaintext_bytes: int) -> str | None:
         if self.hybrid or plaintext_bytes <= _MOST_BYTES:
             return None
-        return f"{self.label} takes inputs of up to {_MOST_BYTES // 1024} KiB; a hybrid takes any."
+        return (
+            f"{self.label} takes inputs of up to {_MOST_BYTES // 1024} KiB; choose a hybrid cipher "
+            "for larger ones."
+        )
 
 
 _STRENGTHS = {2048: 112, 3072: 128}

@@ -13,7 +13,8 @@ from energy.errors import EmulationError
 
 #: Where flash starts. Address 0 is left unmapped, so that using it is a fault.
 FLASH = 0x0800_0000
-#: Given a symbol that no object defines: an object file, and the symbol in it that stands in.
+#: A function that takes an undefined symbol, and returns an object file and the symbol to use in
+#: it.
 Library = Callable[[str], tuple[bytes, str] | None]
 
 
@@ -24,9 +25,7 @@ class Firmware:
     entries: Mapping[str, int]
 
 
-def link(
-    objects: Iterable[bytes], entries: Iterable[str], library: Library = lambda _: None
-) -> Firmware:
+def link(objects: Iterable[bytes], entries: Iterable[str], library: Library) -> Firmware:
     linker = _Linker(library)
     for code in objects:
         linker.add(code)

@@ -29,7 +29,7 @@ _PAINT = b"\xc5"
 
 @dataclass(frozen=True)
 class _Architecture:
-    """How Unicorn and Capstone name it, and how a function is called."""
+    """How Unicorn and Capstone name an instruction set, and how a function is called in it."""
 
     emulator: tuple[int, int]
     model: int
@@ -38,7 +38,7 @@ class _Architecture:
     stack: int
     link: int
     counter: int
-    #: What a return address has added to it.
+    #: This is added to a return address. Thumb code has odd addresses.
     tag: int = 0
 
 
@@ -84,7 +84,8 @@ class _Block(NamedTuple):
 
     end: int
     instructions: list[Instruction]
-    #: The cycles of all but the first, whose own depend on what ran before the block.
+    #: The cycles of all instructions but the first, whose cycles depend on what ran before the
+    #: block.
     later_cycles: int
 
 
@@ -106,7 +107,10 @@ class Emulator:
         self._cycles = self._allowed = 0
 
     def allocate(self, content: bytes | int) -> int:
-        """The address of new RAM, aligned to 8 bytes. It holds those bytes, or so many zeros."""
+        """Allocate RAM, aligned to 8 bytes, and return its address.
+
+        It holds `content`, or so many zeros.
+        """
         data, address = bytes(content), self._free
         self._free += len(data) + -len(data) % 8
         if more := _in_pages(max(0, self._free - self._mapped)):

@@ -21,7 +21,10 @@ def _copy(target: Memory, source: Memory, size: int) -> Lanes:
 
 @compiled
 def _fill(target: Memory, byte: int, size: int) -> Lanes:
-    """The word is settled, or LLVM would turn these loops into a call of this very function."""
+    """Fill memory.
+
+    The word is settled, or LLVM would turn these loops into a call of this function.
+    """
     word = (Lanes.of(byte & 0xFF, 32) * 0x01010101).settled()
     in_words = 0 if target.address & 3 else size & -4
     for at in range(0, in_words, 4):
@@ -54,7 +57,7 @@ RUNTIME = {
 
 
 def firmware(compiler: Compiler, kernels: Sequence[Kernel]) -> Firmware:
-    """These kernels, with all that they call."""
+    """Link these kernels with everything that they call."""
 
     def library(name: str) -> tuple[bytes, str] | None:
         kernel = RUNTIME.get(name)

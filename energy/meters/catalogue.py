@@ -10,7 +10,7 @@ from energy.meters import emi, macos, windows_devices
 from energy.meters.base import Meter, UnavailableError
 from energy.meters.rapl import Rapl
 
-#: Stands for the first meter that works.
+#: This name stands for the first meter that works.
 AUTO = "auto"
 #: A counter that stands still for this long is frozen. Most move within a millisecond.
 _PATIENCE_SECONDS = 1.1
@@ -22,7 +22,8 @@ class MeterKind:
     label: str
     system: str
     open: Callable[[], Meter]
-    #: Whether it sees the processor, so that it can calibrate the model and stand for `auto`.
+    #: Whether the meter sees the processor, so that it can calibrate the model and stand for
+    #: `auto`.
     sees_processor: bool = True
     if_frozen: str = "Use a real computer rather than a virtual machine, or an external meter."
 
@@ -49,7 +50,7 @@ METERS = {
 @dataclass(frozen=True)
 class Availability:
     kind: MeterKind
-    #: Why the meter cannot be used, and what would help; both empty if it can.
+    #: Why the meter cannot be used, and what would help. Both are empty if it works.
     reason: str = ""
     remedy: str = ""
 
@@ -85,7 +86,7 @@ def working_meter(name: str) -> MeterKind:
     for each in tried:
         if each.available:
             return each.kind
-    why = tried[0].summary if tried else f"CipherBench knows none for {platform.system()}."
+    why = tried[0].summary if tried else f"CipherBench supports no meter on {platform.system()}."
     raise EnergyError(f"There is no energy meter to use. {why}")
 
 

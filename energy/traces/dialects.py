@@ -17,7 +17,7 @@ def preview(path: Path) -> TraceTable:
 
 
 def _setting(table: TraceTable, key: str) -> TraceRow:
-    """The last row above the table that starts with the key; empty if there is none."""
+    """Find the last row above the table that starts with the key. It is empty if there is none."""
     return next((row for row in reversed(table.preamble) if row[:1] == [key]), [])
 
 

@@ -66,7 +66,8 @@ def read_trace(path: Path, settings: TraceSettings) -> Trace:
     times, used = _integrate(times, values, recipe, notes)
     start = float(times[0])
     if column and marker is not None and (recipe.averaged or recipe.cumulative is False):
-        marker_times = np.insert(marker_times[:-1], 0, start)  # It too tells of the time before.
+        # The marker, like the signal, describes the interval before its row.
+        marker_times = np.insert(marker_times[:-1], 0, start)
     marks = None if marker is None else marked_spans(marker_times, marker, times, notes)
     wall_clock = timeline.time_of_start(table, column, start, first_row)
     source = f"{table.maker}: {recipe.formula}"

@@ -30,12 +30,12 @@ _SOURCES = r"index|gpu|device|channel|name|event|domain|zone|socket|sensor|rail|
 
 @dataclass(frozen=True)
 class Recipe:
-    """The settings, completed from the first rows. The other rows decide what is still None."""
+    """The settings, completed from the first rows. What is still None may be asked about later."""
 
     columns: dict[Role, TraceColumn]
-    #: Empty if the first rows hold only whole numbers.
+    #: The decimal mark. It is empty if the first rows hold only whole numbers.
     decimal: str
-    #: Seconds between rows, without a time column.
+    #: The seconds between rows, if there is no time column.
     step: float | None
     volts: float | None
     shunt_ohms: float | None

@@ -53,7 +53,7 @@ class TraceSettings:
     units: Mapping[str, str] = field(default_factory=dict)
     volts: float | None = None
     shunt_ohms: float | None = None
-    #: Samples a second; replaces the time column.
+    #: The samples a second. A rate replaces the time column.
     rate: float | None = None
     decimal: str | None = None
     averaged: bool | None = None

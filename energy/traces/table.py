@@ -13,7 +13,7 @@ from energy.traces import cells
 from energy.traces.units import ColumnUnit, Quantity, parse_unit, quantity_in_name, unit_in_name
 
 _HEAD_CHARACTERS, _HEAD_LINES, _HEAD_CELLS = 1 << 20, 300, 12_000
-#: In order of trust: a comma may be a decimal mark, and a space part of a date.
+#: The surest separators come first: a comma may be a decimal mark, and a space part of a date.
 _SEPARATORS = ("\t", ";", ",", " ")
 _PREVIEW_ROWS = 20
 
@@ -21,7 +21,7 @@ TraceRow = list[str]
 
 
 class WallClock(NamedTuple):
-    """A moment as a clock showed it. Only the time of day counts."""
+    """A moment as a clock showed it, in seconds since 1970 or, without a date, since midnight."""
 
     seconds: float
     utc: bool
@@ -32,7 +32,7 @@ class TraceColumn:
     index: int
     name: str
     unit: ColumnUnit | None
-    #: Its first value; empty if it holds no numbers or times.
+    #: The column's first value. It is empty if the column holds no numbers or times.
     example: str
     #: A unit that is written with each value may change from row to row.
     unit_source: Literal["header", "cells", "next column"] = "header"
@@ -59,7 +59,7 @@ class TraceTable:
 
     path: Path
     separator: str
-    #: As `decimal_mark` finds it in the first rows.
+    #: The decimal mark, as `decimal_mark` finds it in the first rows.
     decimal: str | None
     columns: list[TraceColumn]
     #: The rows above the data, and the first rows of the data.

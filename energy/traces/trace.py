@@ -25,7 +25,7 @@ class Span(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Trace:
     name: str
-    #: How the figures were got from the file, in words.
+    #: A sentence on how the figures were worked out from the file.
     source: str
     samples: int
     #: Seconds from the start of the trace, and the joules used until each.

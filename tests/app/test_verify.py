@@ -63,7 +63,7 @@ def test_vectors_that_nothing_takes_are_counted_and_never_pass_alone(verify):
     [
         ("\n", "'v.jsonl' holds no vectors."),
         (b"\xff\xfe{\0", "'v.jsonl' is not UTF-8 text."),
-        (line() + "{", "line 2: not a vector in JSON"),
+        (line() + "{", "line 2: The line is not one whole vector"),
         ('{"cipher": "aes"}', "missing required field `mode`"),
         (line(key="0g"), "The key must be pairs of hex digits"),
         (line(cipher="rc5"), "There is no cipher 'rc5'"),

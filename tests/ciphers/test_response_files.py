@@ -63,7 +63,7 @@ def test_xts_may_number_its_units_and_count_their_bits(read):
         ),
         ("PLAINTEXT = 00\nCIPHERTEXT = 00", "has no key"),
         ("KEY = 0g", "line 3: The key must be pairs of hex digits"),
-        ("KEY 00", "line 4: it is neither JSON nor NAME = VALUE"),
+        ("KEY 00", "line 4: The line is not NAME = VALUE"),
     ],
 )
 def test_a_damaged_vector_is_refused_with_its_line(read, fields, cause):

@@ -4,7 +4,7 @@ from ciphers.adapters.context import Context
 from ciphers.adapters.messages import Messages
 from ciphers.errors import CipherError
 from ciphers.modes import CLASSIC_MODES
-from ciphers.vectors import known_answers, read_vectors
+from ciphers.vectors import Reading, known_answers, read_vectors
 from ciphers.verify import Tally, check_implementation, check_messages
 from tests.ciphers.cases import (
     BUILTIN,
@@ -21,7 +21,7 @@ from tests.support import CATALOGUE, shared
 def test_all_public_vectors_pass(folder, count):
     tally = Tally(CATALOGUE)
     for path in (shared("vectors") / folder).glob("*.jsonl"):
-        for vector in read_vectors(CATALOGUE, path):
+        for vector in read_vectors(CATALOGUE, path, Reading()):
             tally.add(vector)
     assert (tally.checked, tally.untaken, tally.mismatches) == (count, [], {})
     absent = set() if CATALOGUE.compiler.target.x86_has("aes") else {"builtin-aesni"}

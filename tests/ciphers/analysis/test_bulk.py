@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from Crypto.Cipher import AES, ARC4, ChaCha20
 
-from ciphers.analysis import repeats
+from ciphers.analysis import statistics
 from ciphers.analysis.bulk import bulk_adapter, encrypt_pixels, mb_per_s
 from ciphers.analysis.demo import TAUGHT_MODES, Demo
 from ciphers.analysis.key_stream import key_stream
-from ciphers.analysis.repeats import occurrences
+from ciphers.analysis.statistics import occurrences
 from ciphers.catalogue import CLASSIC_CIPHERS
 from tests.support import CATALOGUE
 
@@ -53,7 +53,7 @@ def test_a_key_stream_is_what_another_library_xors_with_a_message(size):
 @pytest.mark.parametrize("block", [2, 8, 12, 16, 32])
 def test_repeated_blocks_agree_with_plain_counting(block, colliding, monkeypatch):
     if colliding:
-        monkeypatch.setattr(repeats, "_ODD", np.uint64(0))
+        monkeypatch.setattr(statistics, "_ODD", np.uint64(0))
     data = np.random.default_rng(2).integers(2, size=300 * block + 1, dtype=np.uint8)
     blocks = [data[at : at + block].tobytes() for at in range(0, 300 * block, block)]
     counts = Counter(blocks)

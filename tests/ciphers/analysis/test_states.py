@@ -1,6 +1,6 @@
 import pytest
 
-from ciphers.analysis.states import states_by_round
+from ciphers.analysis.avalanche import states_by_round
 from ciphers.errors import CipherError
 from ciphers.stream import crypt
 from tests.ciphers.cases import (

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from ciphers.analysis.states import states_by_round
+from ciphers.analysis.avalanche import states_by_round
 from ciphers.errors import CipherError
 from ciphers.plugins.probe import probe
 from ciphers.stream import crypt

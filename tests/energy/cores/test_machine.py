@@ -122,7 +122,7 @@ def test_kernels_share_a_table_and_link_only_what_they_use(core):
 def test_a_missing_function_is_named():
     kernel = Kernel("cleared", cleared)
     with pytest.raises(EmulationError, match="needs 'memset'"):
-        link([Compiler(None, target=RV.target).object_code(kernel)], [kernel.symbol])
+        link([Compiler(None, target=RV.target).object_code(kernel)], [kernel.symbol], {}.get)
 
 
 def test_listing_cores_and_suites_does_not_load_unicorn():
