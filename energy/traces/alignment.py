@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from energy.errors import EnergyError
 from energy.traces.cells import DAY
@@ -91,21 +92,34 @@ def _by_clock(trace: Trace, moment: float) -> float:
 
 
 def _by_steps(trace: Trace, busy: Sequence[Span], idle: Sequence[Span]) -> float:
-    """Find the offset at which the busy spans stand highest above the idle ones."""
+    """Find the offset at which the busy spans stand highest above the idle ones.
+
+    The trace may start during the rest before the first case, but must hold the end of that rest.
+    """
     first = min(span.start for span in (*busy, *idle))
-    length = busy[-1].end - first
-    if length >= trace.seconds:
+    length, missable = busy[-1].end - first, (busy[0].start - first) * (1 - 1 / _PARTS)
+    if length - missable >= trace.seconds:
         raise EnergyError("The trace is shorter than the run; give the offset of the first case.")
     step = trace.seconds / _SEARCH_POINTS
-    power = np.diff(trace.used_until(np.arange(_SEARCH_POINTS + 1) * step))
+    early = int(missable / step)
+    power = np.diff(trace.used_until(np.arange(-early, _SEARCH_POINTS + 1) * step))
     moments = first + (np.arange(int(length / step)) + 0.5) * step
     high, low = (np.searchsorted(np.ravel(spans), moments) % 2 == 1 for spans in (busy, idle))
-    if high.any() and low.any():
-        pattern = high / high.sum() - low / low.sum()
-        spectrum = np.fft.rfft(power) * np.fft.rfft(pattern, len(power)).conj()
-        best = int(np.fft.irfft(spectrum)[: len(power) - len(pattern) + 1].argmax())
-        if _stands_out(trace, busy, idle, best * step - first):
-            return best * step + busy[0].start - first
+
+    def sums(values: Numbers, pattern: NDArray[np.bool_]) -> Numbers:
+        """Sum the values under the pattern, for each place at which the pattern fits."""
+        spectrum = np.fft.rfft(values) * np.fft.rfft(pattern, len(values)).conj()
+        return np.fft.irfft(spectrum, len(values))[: len(values) - len(pattern) + 1]
+
+    if high.any() and low[early:].any() and len(moments) <= len(power):
+        logged = (np.arange(len(power)) >= early).astype(float)
+        rise = sums(power, high) / high.sum() - sums(power, low) / sums(logged, low)
+        # A best match at the very start of the search may have a better one just before it.
+        if best := int(rise.argmax()):
+            shift = (best - early) * step - first
+            seen = [Span(max(span.start, -shift), span.end) for span in idle]
+            if _stands_out(trace, busy, seen, shift):
+                return shift + busy[0].start
     raise EnergyError(
         "The power does not rise and fall with the run; give the offset of the first case."
     )

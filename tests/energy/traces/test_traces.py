@@ -533,6 +533,15 @@ def test_the_run_is_found_in_the_trace(read, method, log):
     assert [trace.joules_in(span) for span in found.spans] == pytest.approx([6, 8, 10], rel=0.01)
 
 
+@pytest.mark.parametrize("cases", [1, 3])
+@pytest.mark.parametrize("lead", [0.2, 0.5, 0.95])
+def test_steps_are_found_in_a_log_that_starts_during_the_first_rest(read, cases, lead):
+    moments = BUSY[0].start - lead + np.arange(1200) / 100 + 0.005
+    watts = [1 + 3 * any(span.start <= t < span.end for span in BUSY[:cases]) for t in moments]
+    trace = read("\n".join(["P (W)", *map(str, watts)]), rate=100)
+    assert align(trace, BUSY[:cases], IDLE[:cases]).offset == pytest.approx(lead, abs=0.002)
+
+
 def test_a_marker_that_is_low_during_the_cases_aligns_nothing(read):
     trace = bench_log(read, "t (s),P (W),Marker", marker=lambda _, busy: f",{int(not busy)}")
     with pytest.raises(EnergyError, match="already high"):
