@@ -227,7 +227,14 @@ DUPLEX = Mode(
     tag_sizes=tuple(range(16, 3, -1)),
 )
 
-CIPHER = AuthenticatedCipher(
+
+class _Ascon(AuthenticatedCipher):
+    def keyed_label(self, bits: int) -> str:
+        """Use the standard's name, because "Ascon-128" is an older and different algorithm."""
+        return f"{self.label}-AEAD{bits}" if bits in self.key_bits else super().keyed_label(bits)
+
+
+CIPHER = _Ascon(
     name="ascon",
     label="Ascon",
     family=Family.LIGHTWEIGHT,

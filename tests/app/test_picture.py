@@ -50,7 +50,7 @@ def test_one_table_holds_several_ciphers_and_a_plugin(flat, tmp_path):
     done = cipherbench("picture", flat, *options, "--statistics", table)
     assert "nothing about security" in " ".join(done.stdout.split())
     _, aes, ascon, own, *_ = csv.DictReader(table.read_text(encoding="utf-8").splitlines())
-    assert (aes["Data"], ascon["Data"]) == ("AES-128-CTR", "Ascon-128")
+    assert (aes["Data"], ascon["Data"]) == ("AES-128-CTR", "Ascon-AEAD128")
     assert own["Implementation"].startswith("plugin:")
     assert float(own["NPCR (%)"]) == pytest.approx(100 / (33 * 32))
     assert 45 < float(own["Key sensitivity (% of bits)"]) < 55
@@ -71,7 +71,7 @@ def test_a_key_stream_replaces_only_an_earlier_copy_of_itself(tmp_path):
     [
         (("--cipher", "rot13"), "no cipher 'rot13'"),
         (("--cipher", "chacha20", "--mode", "cbc"), "ChaCha20 has no CBC"),
-        (("--cipher", "ascon", "--mode", "cbc"), "Ascon-128 has no modes"),
+        (("--cipher", "ascon", "--mode", "cbc"), "Ascon-AEAD128 has no modes"),
         (("--cipher", "aes,des"), "take one cipher"),
         (("--size", "1MB"), "without --key-stream"),
         (("--mode", "ocb"), "no mode 'ocb'"),

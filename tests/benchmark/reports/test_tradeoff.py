@@ -79,7 +79,7 @@ def test_the_answer_is_the_cheapest_sound_choice_and_says_what_it_passed_over():
 
 
 def test_a_cipher_whose_mode_has_no_name_keeps_its_strength_and_its_tag():
-    assert "sound choice is Ascon-128" in weigh({("ascon", 128, ""): 1}).answer
+    assert "sound choice is Ascon-AEAD128" in weigh({("ascon", 128, ""): 1}).answer
 
 
 def test_a_difference_within_two_percent_is_a_tie():

@@ -47,7 +47,7 @@ def test_distance_and_key_sensitivity_agree_with_another_library():
 
 def test_a_table_has_each_cipher_in_the_chosen_modes_that_it_has():
     demos = [Demo(CATALOGUE, name) for name in ("des", "ascon", "aes")]
-    names = "Plaintext DES-56-CBC Ascon-128 AES-128-CBC AES-128-XTS"
+    names = "Plaintext DES-56-CBC Ascon-AEAD128 AES-128-CBC AES-128-XTS"
     assert list(subjects(demos, ["cbc", "xts"])) == names.split()
 
 
