@@ -6,6 +6,7 @@ import secrets
 import stat
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -122,11 +123,16 @@ def gather(chosen: Iterable[Path], known: Iterable[Path] = ()) -> Gathered:
     """Collect the chosen files, and the visible files in the chosen folders, each once."""
     found = Gathered()
     seen = {os.path.realpath(path) for path in known}
+    real_folder = cache(os.path.realpath)  # Resolving each file's whole path would be slow.
     for top in (Path(os.path.abspath(path)) for path in chosen):  # noqa: PTH100
         is_folder = os.path.isdir(top)  # noqa: PTH112 (Path.is_dir raises if access is denied)
         empty = is_folder
         for path in _files_in(top, found.left_out) if is_folder else [top]:
-            if (real := os.path.realpath(path)) in seen:
+            if is_folder and not os.path.islink(path):  # noqa: PTH114 (as above)
+                real = os.path.join(real_folder(path.parent), path.name)  # noqa: PTH118
+            else:
+                real = os.path.realpath(path)
+            if real in seen:
                 empty = False
                 continue
             seen.add(real)

@@ -144,3 +144,14 @@ def test_paths_from_the_first_release_are_found_and_go_with_their_last_run(tmp_p
     assert locations.locate(folders, both.plan.inputs)[0] == {"shared": paths["shared"]}
     history.delete(folders, [second])
     assert not record.exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need privileges")
+def test_a_file_counts_once_by_whichever_link_it_is_reached(tmp_path):
+    (folder := tmp_path / "folder").mkdir()
+    (folder / "a.txt").write_text("a")
+    (folder / "b.txt").symlink_to("a.txt")
+    (tmp_path / "alias").symlink_to(folder)
+    found = inputs.gather([tmp_path / "alias", folder, folder / "a.txt"])
+    assert [item.label for item in found.inputs] == ["a.txt"]
+    assert not inputs.gather([tmp_path / "alias"], known=[folder / "b.txt"]).inputs
