@@ -13,7 +13,7 @@ from benchmark.results.naming import CaseNamer
 from benchmark.results.rows import CaseRow
 from benchmark.results.statistics import TIE_MARGIN, Estimate, verdict
 from benchmark.results.sweeps import fit_sweeps
-from ciphers.suite import phrase
+from ciphers.suite import either, phrase
 from energy.profiles import Profile
 
 _DOING = {
@@ -81,10 +81,7 @@ def _on_one_device(marks: Sequence[Mark], spec: ChartSpec, profile: Profile) -> 
     if spec.axis == "size":
         sentences += _sweep(marks, rivals, namer([mark.row for mark in rivals]), spec, profile)
     elif ahead := _far_ahead_of_chained(marks, profile):
-        sentences.append(
-            f"{phrase(ahead, 'and')} can be over twice as fast as the chained modes, in which "
-            "each block waits for the one before."
-        )
+        sentences.append(f"{ahead} can be over twice as fast as a mode that chains its blocks.")
     return " ".join(sentences)
 
 
@@ -186,7 +183,7 @@ def _sweep(
     return []
 
 
-def _far_ahead_of_chained(marks: Sequence[Mark], profile: Profile) -> list[str]:
+def _far_ahead_of_chained(marks: Sequence[Mark], profile: Profile) -> str:
     """Name the modes in which some cipher is over twice as fast as in any chained mode."""
     chained: dict[object, float] = {}
     others = []
@@ -197,9 +194,11 @@ def _far_ahead_of_chained(marks: Sequence[Mark], profile: Profile) -> list[str]:
         same = row.run_name, replace(row.case, mode="", operation="encrypt")
         # Threads cannot share a tag's work, so a mode with a tag is judged by its speed alone.
         if mode.authenticated or row.case.operation in mode.parallel:
-            one_way = len(mode.parallel) == 1
-            others.append((same, f"{mode.label} decryption" if one_way else mode.label, speed))
+            others.append((same, mode, speed))
         else:
             chained[same] = max(chained.get(same, 0), speed)
-    ahead = (name for same, name, speed in others if speed > 2 * chained.get(same, speed))
-    return sorted(dict.fromkeys(ahead), key=lambda name: name.endswith("decryption"))
+    ahead = dict.fromkeys(mode for same, mode, v in others if v > 2 * chained.get(same, v))
+    names = [mode.label for mode in ahead if len(mode.parallel) != 1]
+    if one_way := [mode.label for mode in ahead if len(mode.parallel) == 1]:
+        names.append(f"{'d' if names else 'D'}ecryption in {either(one_way)}")
+    return phrase(names, "and") if names else ""
