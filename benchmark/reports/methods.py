@@ -1,6 +1,7 @@
 """How results were obtained, in words: short for a caption, long for a paper's methods."""
 
 import statistics
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from benchmark.base.sizes import format_packet, format_size, plural
@@ -24,7 +25,7 @@ _SLICED = (
     "Ratios are those of the figures"
 )
 _NOTHING = "Nothing was measured."
-_MOST_SIZES = 8
+_MOST_SIZES, _MOST_NAMED = 8, 4
 
 
 def _listed(words: Iterable[str]) -> str:
@@ -48,12 +49,25 @@ def _span(numbers: Iterable[int], noun: str) -> str:
 def _libraries(rows: Sequence[CaseRow]) -> str:
     used = [(row.results.machine.versions, row.case.implementation) for row in rows if row.ok]
     names = _grouped((versions.get(name, name), name) for versions, name in used)
-    return "; ".join(f"{each}: {version}" for version, each in names.items())
+    return "; ".join(
+        version if version.lower().startswith(f"{each} ") else f"{each}: {version}"
+        for version, each in names.items()
+    )
 
 
 def who_ran_what(uses: Iterable[tuple[str, str]]) -> str:
-    """Turn (implementation, cipher) pairs into "openssl for AES; builtin for DES, RC2"."""
-    return "; ".join(f"{name} for {each}" for name, each in _grouped(uses).items())
+    """Turn (implementation, cipher) pairs into "openssl for AES; builtin for DES, RC2".
+
+    The longest list becomes "the rest", if it is long and no other list has one of its ciphers.
+    """
+    uses = list(dict.fromkeys(uses))
+    lists = _grouped(uses)
+    for name, count in Counter(name for name, _ in uses).most_common(1):
+        others = {cipher for each, cipher in uses if each != name}
+        if count > _MOST_NAMED and others and not any((name, each) in uses for each in others):
+            del lists[name]
+            lists[name] = "the rest"
+    return "; ".join(f"{name} for {each}" for name, each in lists.items())
 
 
 def compositions(rows: Iterable[CaseRow]) -> str:

@@ -52,18 +52,37 @@ def _messages(rows: Sequence[CaseRow]) -> list[str]:
 
 
 def _included(rows: Sequence[CaseRow]) -> list[str]:
-    """What each library's figures include. Where that differs by case, the cases are named."""
-    found: dict[str, dict[str, dict[str, None]]] = {}
+    """Say what each library's figures include. A clause that some cases add names those cases."""
+    found: dict[str, list[tuple[str, CaseRow]]] = {}
     for row in rows:
         if included := row.measurement.included:
-            cases = found.setdefault(row.case.implementation, {}).setdefault(included, {})
-            cases[row.suite.mode.label or row.suite.cipher.label] = None
-    subjects: dict[str, list[str]] = {}
-    for name, kinds in found.items():
-        for included, cases in kinds.items():
-            subject = f"{name} in {either(list(cases))}" if len(kinds) > 1 else name
-            subjects.setdefault(included, []).append(subject)
-    return [f"A figure from {either(names)} includes {what}." for what, names in subjects.items()]
+            work, _, clause = included.partition(", ")
+            found.setdefault(work, []).append((clause, row))
+    sentences = []
+    for work, cases in found.items():
+        text = f"A figure from {_subjects([row for _, row in cases], rows)} includes {work}"
+        for clause in dict.fromkeys(clause for clause, _ in cases if clause):
+            own = [row for each, row in cases if each == clause]
+            text += f", {clause}" + f" for {_subjects(own, rows)}" * (len(own) < len(cases))
+        sentences.append(f"{text}.")
+    return sentences
+
+
+def _subjects(some: Sequence[CaseRow], rows: Sequence[CaseRow]) -> str:
+    """Name the implementations of some rows, each with its modes unless those are all it ran."""
+
+    def modes(among: Sequence[CaseRow], name: str) -> list[str]:
+        own = (row.suite for row in among if row.case.implementation == name)
+        return list(dict.fromkeys(suite.mode.label or suite.cipher.label for suite in own))
+
+    names = dict.fromkeys(row.case.implementation for row in some)
+    listed = {name: modes(some, name) for name in names}
+    return either(
+        [
+            name + f" ({', '.join(own)})" * (len(own) < len(modes(rows, name)))
+            for name, own in listed.items()
+        ]
+    )
 
 
 def caption(rows: Sequence[CaseRow]) -> str:

@@ -3,13 +3,14 @@
 import pytest
 from msgspec.structs import replace
 
-from benchmark.reports import methods
+from benchmark.reports import methods, scopes
 from benchmark.reports.cautions import Concern, cautions_of
 from benchmark.reports.energy_tables import formula, model_table
 from benchmark.reports.findings import finding
 from benchmark.reports.tables import data_table, fits_table, results_table
 from benchmark.results.marks import ChartSpec, marks_of
 from benchmark.results.sweeps import fit_sweeps
+from ciphers.adapters.base import KEYED_AGAIN, PYTHON_CALLS
 from energy.profiles import THIS_COMPUTER
 from tests.made_up import DRIFTING, TWO_INPUTS, measurement, rows
 
@@ -182,3 +183,23 @@ def test_cpu_time_that_a_coarse_clock_cannot_give_is_called_assumed(seconds, ass
 def test_cycles_agree_with_cycles_per_byte_over_several_runs():
     line = csv_line(rows(measurement([0.001] * 7 + [0.002, 0.003], repeats=[0] * 7 + [1, 2])))
     assert (line["cycles"], line["cycles_per_byte"]) == pytest.approx((6e6, 6))
+
+
+def test_a_long_list_of_ciphers_is_the_rest_unless_that_would_hide_one():
+    uses = [*(("builtin", cipher) for cipher in "ABCDE"), ("openssl", "F")]
+    assert methods.who_ran_what(uses) == "openssl for F; builtin for the rest"
+    assert methods.who_ran_what(uses[:5]) == "builtin for A, B, C, D, E"
+    assert "builtin for A, B, C, D, E;" in methods.who_ran_what([*uses, ("openssl", "A")])
+
+
+def test_a_caption_says_once_what_the_libraries_include_and_names_the_cases_with_more():
+    cases = (
+        (measurement(0.001, mode="ctr"), PYTHON_CALLS),
+        (measurement(0.001, mode="cbc"), KEYED_AGAIN),
+        (measurement(0.001, "rc2", implementation="pycryptodome"), KEYED_AGAIN),
+    )
+    measured = [(item, replace(each, included=work)) for (item, each), work in cases]
+    assert scopes.caption(rows(*measured)).endswith(
+        "A figure from openssl or pycryptodome includes its Python calls for each message, "
+        "which must set the key again for openssl (CBC) or pycryptodome."
+    )
