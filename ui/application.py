@@ -1,4 +1,4 @@
-"""Starting Qt, and what happens when something unforeseen goes wrong."""
+"""Starting Qt, and reporting errors that nothing else has caught."""
 
 import gc
 import logging
@@ -22,7 +22,7 @@ from ui.workspace import SettingsStore, Workspace
 
 _log = logging.getLogger(__name__)
 
-#: How soon the GUI thread gets the interpreter back from a thread that draws. Python's is 5 ms.
+#: How soon the GUI thread gets the interpreter back from a thread that draws. The default is 5 ms.
 _SWITCH_SECONDS = 0.0005
 _SIGNAL_POLL_MS = 250
 
@@ -41,7 +41,7 @@ def _on_qt_message(kind: QtMsgType, _context: QMessageLogContext, text: str) -> 
 
 
 class ErrorDialogs:
-    """As `sys.excepthook`: logs the error and says where, and the window goes on as it was."""
+    """A `sys.excepthook` that logs the error, tells the user, and lets the window go on."""
 
     def __init__(self, window: MainWindow) -> None:
         self._window = window
@@ -64,12 +64,12 @@ class ErrorDialogs:
 
 
 def _load_ahead() -> None:
-    """What the first chart, and the first visit to each page, would otherwise wait for."""
+    """Import what the first chart, and the first visit to each page, would otherwise wait for."""
     for entry in PAGES.values():
         entry.load()
     import ui.charts.ranking  # noqa: F401
 
-    gc.freeze()  # Or each full collection would walk the libraries, and stall the window.
+    gc.freeze()  # Each full collection would otherwise walk the libraries, and stall the window.
 
 
 def start(folders: Folders, settings: SettingsStore) -> tuple[QApplication, MainWindow]:

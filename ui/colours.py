@@ -66,13 +66,13 @@ GREY = replace(
     LIGHT, text="#000000", muted="#444444", faint="#a0a0a0", border="#bbbbbb", grid="#e6e6e6"
 )
 
-#: Safe for colour-blind readers: the Okabe-Ito set, then colours from Paul Tol's.
+#: These are safe for colour-blind readers: the Okabe-Ito set, then some of Paul Tol's colours.
 SERIES = (
     *("#0f7fc0", "#e69f00", "#d55e00", "#cc79a7", "#009e73", "#56b4e9"),
     *("#8a7fd6", "#999933", "#aa4499", "#44aa99", "#b07550", "#8c8c8c"),
     *("#cc6677", "#6b8e23"),
 )
-#: For the ciphers past those. So many colours cannot all be told apart, so markers differ too.
+#: Further ciphers take these. So many colours cannot all be told apart, so markers differ too.
 MORE_SERIES = (
     *("#5a4fcf", "#c9b400", "#e8384f", "#00b8c4", "#8f5fa8", "#2e9e2e", "#ff8c69", "#5f7f99"),
     *("#e060d0", "#9ac44d", "#a8552a", "#2a7f7f", "#b8a0e8", "#c2185b", "#c8a878", "#3f6fff"),

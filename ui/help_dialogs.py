@@ -17,7 +17,7 @@ from ui.workspace import Workspace
 def _reader(parent: QWidget, title: str) -> tuple[QDialog, QTextBrowser]:
     dialog, text = QDialog(parent), QTextBrowser()
     dialog.setWindowTitle(title)
-    dialog.resize(820, 560)
+    dialog.resize(860, 640)
     text.setAccessibleName(title)
     text.document().setDefaultStyleSheet("td, th { padding: 2px 12px 2px 0; text-align: left }")
     dialog.setLayout(column(text, row(None, button("Close", dialog.accept)), margin=12))
@@ -47,9 +47,11 @@ def show_about(parent: QWidget) -> None:
     box = message_box(
         parent, f"CipherBench {metadata.version('cipherbench')}", QMessageBox.Icon.NoIcon
     )
+    box.setStyleSheet("#qt_msgbox_label { font-weight: 600; min-width: 340px }")
     box.setIconPixmap(parent.windowIcon().pixmap(64, 64))
     box.setInformativeText(
-        "What a cipher costs on this machine, in time and in energy.\n\n"
-        "MIT licence. Built on Qt for Python (LGPL), matplotlib, Numba, OpenSSL and pycryptodome."
+        "CipherBench shows what a cipher costs, in time and in energy.\n\n"
+        "It has the MIT licence. It is built on Qt for Python (LGPL), matplotlib, Numba, OpenSSL "
+        "and pycryptodome."
     )
     run_dialog(box)

@@ -12,10 +12,11 @@ from ui import help_dialogs
 from ui.pages.benchmark.documents import Documents
 from ui.pages.benchmark.page import BenchmarkPage
 from ui.pages.benchmark.renaming import ask_to_rename
-from ui.plugins import ask_for_plugin
+from ui.plugins import PluginDialog
 from ui.rail import RailWindow
 from ui.run_control import RunControl
 from ui.theme import THEMES
+from ui.widgets.dialogs import run_dialog
 from ui.widgets.figure_view import FigureView
 from ui.widgets.run_panel import RunPanel
 
@@ -26,7 +27,7 @@ class Menus(QObject):
     def __init__(self, window: RailWindow) -> None:
         super().__init__(window)
         self._window, self._workspace = window, window.workspace
-        #: By text, without the marks for access keys.
+        #: The actions by their text, without the marks for access keys.
         self.actions: dict[str, QAction] = {}
         self._conditions: dict[QAction, Callable[[], object]] = {}
         for title, fill in (
@@ -115,7 +116,7 @@ class Menus(QObject):
         add("&Quit", self._window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
     def _load_plugin(self) -> None:
-        ask_for_plugin(self.benchmark(), self._workspace)
+        run_dialog(PluginDialog(self.benchmark(), self._workspace))
 
     def _on_chart(self, act: Callable[[FigureView], object]) -> Callable[[], object]:
         return lambda: (view := self._window.current.figure_on_show()) and act(view)
@@ -133,7 +134,7 @@ class Menus(QObject):
         add("&Filter results", lambda: page().results.filter.setFocus(), _Key.Find, results)
 
     def _press_run(self) -> None:
-        """The Run button of the page on show, or else the Benchmark page's."""
+        """Press the Run button of the page on show, or else that of the Benchmark page."""
         panels = self._window.current.findChildren(RunPanel)
         shown = next((panel for panel in panels if panel.isVisible()), None)
         (shown or self.benchmark().panel).button.click()

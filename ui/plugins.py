@@ -8,14 +8,14 @@ from ciphers.plugins.description import LIBRARY_SUFFIXES, Plugin
 from ciphers.plugins.probe import probe
 from ui.tasks import LatestTask
 from ui.widgets.banner import Banner
-from ui.widgets.dialogs import ask_files, run_dialog
+from ui.widgets.dialogs import ask_files
 from ui.widgets.forms import button, column, label, row
 from ui.workspace import Workspace
 
 _ABOUT = (
     "Choose a Python file with your cipher's rounds, a compiled library with an api.h beside it, "
-    "or a module that follows PEP 272. It is checked, timed and charted like the other ciphers "
-    "until you quit. After a change to it, load it again."
+    "or a module that follows PEP 272. Your cipher is checked, timed and charted like the others "
+    "until you quit. Load it again after you change it."
 )
 _CAUTION = "A plug-in is a program and runs with your rights. Load only one that you trust."
 _FILES = f"Plug-ins ({' '.join(f'*{suffix}' for suffix in ('.py', *LIBRARY_SUFFIXES))})"
@@ -69,7 +69,3 @@ class PluginDialog(QDialog):
         cipher = self._workspace.add_plugin(plugin)
         self._workspace.status.emit(f"Loaded {cipher.label} (SHA-256 {plugin.digest}).")
         self.accept()
-
-
-def ask_for_plugin(parent: QWidget, workspace: Workspace) -> None:
-    run_dialog(PluginDialog(parent, workspace))

@@ -17,15 +17,15 @@ _RUNS = ThreadPoolExecutor(1, "run")
 
 class RunControl(QObject):
     started = Signal()
-    #: A `Progress`.
+    #: This carries a `Progress`.
     progressed = Signal(object)
-    #: The `Results` so far. Never while energy is measured: a meter would count the redrawing.
+    #: The `Results` so far. A metered run sends none, because the meter would count the redrawing.
     grown = Signal(object)
     #: The final `Results`, of a run that finished or was cancelled.
     ended = Signal(object)
-    #: A sentence: why the run broke off, or why it could not be saved.
+    #: A sentence that says why the run broke off, or why it could not be saved.
     failed = Signal(str)
-    #: Comes last, however the run ended.
+    #: This comes last, however the run ended.
     stopped = Signal()
 
     def __init__(self, workspace: Workspace, parent: QObject) -> None:

@@ -25,13 +25,13 @@ class _Submission:
 
 
 class LatestTask(QObject):
-    """Runs one request at a time. A new one replaces any that waits, and outdates one that runs.
+    """Runs one request at a time. A new request replaces a waiting one and outdates a running one.
 
     With `show_outdated`, an outdated result is still delivered, so that a view which is asked
     faster than it can draw keeps moving.
     """
 
-    #: The sentence for an error that the user can cause. Any other is raised on the GUI thread.
+    #: The sentence for an error that the user can cause. Other errors are raised on the GUI thread.
     failed = Signal(str)
     #: Nothing runs or waits any more.
     idle = Signal()
@@ -95,7 +95,7 @@ class LatestTask(QObject):
 
 
 def once(parent: QObject, executor: Executor, failed: Callable[[str], object]) -> LatestTask:
-    """For one request that no later one may replace, such as writing a file."""
+    """Make a task for one request that no later request may replace, such as writing a file."""
     task = LatestTask(parent, executor)
     task.failed.connect(failed)
     task.idle.connect(task.deleteLater)

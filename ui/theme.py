@@ -70,7 +70,7 @@ def _palette(colours: Tokens) -> QPalette:
 
 
 def icon(name: str) -> QIcon:
-    """An outline icon in the theme's colours; the accent when its button is checked."""
+    """Load an outline icon in the theme's colours. A checked button shows it in the accent."""
     drawing = (ICONS / f"{name}.svg").read_text(encoding="utf-8")
     result = QIcon()
     for state, colour in ((QIcon.State.Off, tokens().muted), (QIcon.State.On, tokens().accent)):

@@ -2,18 +2,47 @@
 
 from PySide6.QtCore import QEvent, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QIcon
+from PySide6.QtWidgets import QWidget
 
+from benchmark.results.naming import shortened
 from ui import theme
 from ui.menus import Menus
 from ui.rail import RailWindow
-from ui.run_status import RunStatus
 from ui.tasks import Collector
 from ui.widgets.dialogs import confirm
+from ui.widgets.forms import button, label, plain_tip, row
 from ui.workspace import Workspace
 
 _SIZE, _TITLE_BAR = QSize(1280, 800), QSize(0, 40)
 _STATUS_MS = 10_000
+_TITLE_LETTERS = 64
 _SAVE_SETTINGS_MS = 20_000
+
+
+class RunStatus(QWidget):
+    """The corner of the status bar that says which run is open."""
+
+    def __init__(self, workspace: Workspace, menus: Menus) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self.name = label()
+        self.rename = button("", menus.actions["Rename the run…"].trigger, role="link")
+        tip = "Open, compare or rerun a saved run"
+        self.history = button("History", menus.actions["History…"].trigger, tip, "link")
+        self.setLayout(row(self.name, self.rename, self.history, spacing=4))
+        self.setContentsMargins(0, 0, 8, 0)
+        workspace.results_changed.connect(self._refresh)
+        workspace.running_changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        runs, running = self._workspace.results, self._workspace.running
+        self.name.setText(shortened(self._workspace.title, _TITLE_LETTERS))
+        lines = (f"{run.title}: {run.start_text}, {run.machine.label}" for run in runs)
+        self.name.setToolTip(plain_tip("" if running else "\n".join(lines)))
+        self.rename.setText("Rename…" if runs and runs[0].name else "Name it…")
+        self.rename.setVisible(len(runs) == 1 and not running)
+        self.history.setEnabled(not running)
 
 
 class MainWindow(RailWindow):
@@ -54,7 +83,7 @@ class MainWindow(RailWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         busy = [f"{doing}. " for page in self.pages.values() if (doing := page.busy_with())]
-        if busy and not confirm(self, f"{''.join(busy)}Stop and quit?", "Stop and quit"):
+        if busy and not confirm(self, f"{''.join(busy)}\n\nStop and quit?", "Stop and quit"):
             event.ignore()
             return
         self.shut_down()

@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 
 import msgspec
 from PySide6.QtCore import QByteArray, QObject, Signal
+from PySide6.QtGui import QGuiApplication
 
 from benchmark.base.folders import Folders
 from benchmark.results.records import Overview, Results
@@ -22,10 +23,10 @@ T = TypeVar("T")
 
 
 class SettingsStore(Protocol):
-    """Remembered choices, as JSON values. Never a password."""
+    """Remembered choices, as JSON values. A password is never stored here."""
 
     def get(self, key: str, default: T) -> T:
-        """The stored value if it has the default's type, else the default."""
+        """Return the stored value if it has the default's type, and otherwise the default."""
 
     def set(self, key: str, value: object) -> None: ...
 
@@ -37,7 +38,7 @@ class Workspace(QObject):
     #: A profile or a board has been saved or deleted.
     profiles_saved = Signal()
     results_changed = Signal()
-    #: A passing line for the status bar.
+    #: A line that the status bar shows for a few seconds.
     status = Signal(str)
     #: The title of a page to go to.
     page_wanted = Signal(str)
@@ -52,9 +53,9 @@ class Workspace(QObject):
         super().__init__()
         self.folders = folders
         self.settings = settings
-        #: For pages that encrypt in the window's own process, where no plug-in's code may run.
+        #: The catalogue for pages that encrypt in the window's process, where no plug-in may run.
         self.built_in = Catalogue.built_in(folders.kernels)
-        #: With the plug-ins that have been loaded.
+        #: The catalogue with the plug-ins that have been loaded.
         self.catalogue = self.built_in
         #: The latest run, or the saved runs that were opened to be compared.
         self.results: Sequence[Results] = ()
@@ -95,7 +96,7 @@ class Workspace(QObject):
         return [path for path in dict.fromkeys(paths) if path and path.exists()]
 
     def show_name(self, identity: tuple[datetime, str], name: str) -> None:
-        """A run has been renamed, and may be on show."""
+        """Show a run's new name, if that run is open."""
         if all(run.identity != identity for run in self.results):
             return
         self.compare_results(
@@ -112,8 +113,12 @@ class Workspace(QObject):
         self.catalogue_changed.emit()
         return self.catalogue.cipher(self.catalogue.name_for(plugin))
 
+    def copy_text(self, text: str, status: str) -> None:
+        QGuiApplication.clipboard().setText(text)
+        self.status.emit(status)
+
     def stored_state(self, key: str) -> QByteArray:
-        """What one of Qt's widgets saved of itself; empty if there is none."""
+        """Return the state that one of Qt's widgets saved, or an empty one."""
         return QByteArray.fromBase64(self.settings.get(key, "").encode(errors="ignore"))
 
     def store_state(self, key: str, state: QByteArray) -> None:

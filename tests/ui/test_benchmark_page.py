@@ -155,7 +155,7 @@ def test_impossible_choices_are_disabled_and_say_why(qtbot, page, click):
     form = page.form
     form.show_plan(Plan((sample_input("text"),), ("xtea",), ("ofb",)), {})
     for chip, reason in (
-        (form.modes.buttons["gcm"], "Only for AES"),
+        (form.modes.buttons["gcm"], "To use this mode, choose AES"),
         (form.implementations.buttons["openssl"], "openssl has no XTEA"),
     ):
         assert not chip.isEnabled()

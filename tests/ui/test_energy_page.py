@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMessageBox
 
 from benchmark.plan.cases import suites_of
-from benchmark.runner.energy_plans import tradeoff_plan
+from benchmark.runner.energy_plans import SENSOR_BOARD, tradeoff_plan
 from benchmark.runner.profile_store import ProfileStore
 from tests.benchmark.reports.made_up import (
     held_results,
@@ -294,3 +294,9 @@ def test_a_sensor_is_emulated_once_and_then_follows_its_battery_and_its_board(pa
     assert page.workspace.profile.name == "this-computer"
     type_into(qtbot, view.packet, "64")
     assert page.settle().figure.drawing is None
+
+
+@pytest.mark.parametrize(("last", "shown"), [("custom", SENSOR_BOARD), ("cc2340r2", "cc2340r2")])
+def test_the_last_board_comes_back_and_a_lost_one_gives_way_to_the_usual(page, last, shown):
+    page.workspace.settings.set("energy.board", last)
+    assert page.settle(SensorView).board.profile.name == shown

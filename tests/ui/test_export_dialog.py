@@ -54,7 +54,7 @@ def test_a_size_that_is_too_small_cannot_be_saved_until_it_is_mended(qtbot, view
     qtbot.waitUntil(lambda: dialog.save.isEnabled() and not dialog.preview.busy, timeout=PATIENCE)
     assert dialog.options().names == (("AES-128", "Ours"),)
     dialog.copy_text.click()
-    assert "openssl for AES; builtin for RC6" in QGuiApplication.clipboard().text()
+    assert "openssl for Ours; builtin for RC6" in QGuiApplication.clipboard().text()
 
 
 def test_a_unit_from_the_menu_is_used_on_the_screen_for_the_metrics_that_have_it(qtbot, view):

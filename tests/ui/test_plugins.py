@@ -2,7 +2,7 @@ import os
 
 from PySide6.QtWidgets import QComboBox
 
-from ui.plugins import PluginDialog, ask_for_plugin
+from ui.plugins import PluginDialog
 
 
 def test_a_plugin_is_loaded_and_run_without_entering_the_windows_process(
@@ -18,7 +18,7 @@ def test_a_plugin_is_loaded_and_run_without_entering_the_windows_process(
         dialog.load.click()
 
     answer(PluginDialog, load)
-    ask_for_plugin(page, page.workspace)
+    page.window().menus.actions["Load your own cipher…"].trigger()
     assert "mine" in page.form.plan().ciphers
     page.form.ciphers.show_choice(["mine"], {})
     with qtbot.waitSignal(page.control.stopped, timeout=120_000):

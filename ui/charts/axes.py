@@ -65,7 +65,7 @@ def _logarithmic_choices(low: float, high: float, reach: float) -> Iterator[list
 def ticks_across(
     limits: tuple[float, float], reach: float, points: float, look: ChartLook, *, logarithmic: bool
 ) -> list[float]:
-    """For an axis that is so many points wide: the most ticks whose texts stay apart.
+    """Choose the most ticks whose texts stay apart, on an axis that is `points` wide.
 
     Beyond `reach` lies only room for text. Ticks there would be the widest, so they come last.
     """
@@ -91,7 +91,7 @@ def ticks_across(
 
 
 def value_ticks(low: float, high: float, most: int, *, logarithmic: bool) -> list[float]:
-    """About so many ticks at most, for an axis on which their texts lie one above the other."""
+    """Choose at most about `most` ticks, for an upright axis."""
     if not logarithmic:
         return _even_numbers(high, max(3, most))
     if len(ticks := _round_numbers(low, high, (1, 2, 5))) > most:
@@ -101,7 +101,7 @@ def value_ticks(low: float, high: float, most: int, *, logarithmic: bool) -> lis
 
 
 def mark_with(axis: Axis, ticks: Sequence[float]) -> None:
-    """Plain numbers as ticks."""
+    """Mark the axis with plain numbers, and with a grid."""
     axis.set_major_locator(FixedLocator(ticks))
     axis.set_major_formatter(FixedFormatter([tick_text(tick) for tick in ticks]))
     axis.set_minor_locator(NullLocator())
@@ -113,7 +113,7 @@ def edge_colour(ink: Ink, look: ChartLook) -> str:
 
 
 def spread_out(wanted: Sequence[float], sizes: Sequence[float]) -> list[float]:
-    """The middles of things in a row, from 0 to 1: near the rising `wanted`, and none overlapping.
+    """Place labels from 0 to 1, near the rising `wanted` and not overlapping. Return their middles.
 
     Neighbours that would overlap become one group, which lies around the mean of their wishes.
     """

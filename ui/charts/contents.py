@@ -115,27 +115,23 @@ class ChartContents:
         """Whether only its implementation tells the case from another."""
         return self._deciding[row.case.cipher] is None
 
-    @cached_property
-    def _uses(self) -> dict[str, dict[str, dict[str, None]]]:
-        """For each implementation, its ciphers, each with the settings in which it ran them."""
-        uses: dict[str, dict[str, dict[str, None]]] = {}
-        for row in (mark.row for mark in self.marks):
-            setting = " ".join(
-                DIMENSIONS[n].text(row) for n in self._deciding[row.case.cipher] or ()
-            )
-            ciphers = uses.setdefault(shortened(row.case.implementation), {})
-            ciphers.setdefault(row.suite.cipher.label, {})[setting] = None
-        return uses
+    def _cipher_name(self, row: CaseRow) -> str:
+        """The author may have renamed the cipher, with its key size or without."""
+        return self._names.get(row.keyed_label) or self.renamed(row.suite.cipher.label)
 
     @property
     def implementations(self) -> str:
         """A sentence that says which implementation ran what."""
-        if len(self._uses) == 1:
-            return f"Implementation: {self.renamed(*self._uses)}."
+        settings: dict[tuple[str, str], dict[str, None]] = {}
+        for row in (mark.row for mark in self.marks):
+            deciding = self._deciding[row.case.cipher] or ()
+            setting = " ".join(DIMENSIONS[name].text(row) for name in deciding)
+            settings.setdefault((self.source(row), self._cipher_name(row)), {})[setting] = None
+        if len(sources := {source for source, _ in settings}) == 1:
+            return f"Implementation: {sources.pop()}."
         uses = (
-            (self.renamed(source), cipher + f" ({', '.join(settings)})" * any(settings))
-            for source, ciphers in self._uses.items()
-            for cipher, settings in ciphers.items()
+            (source, cipher + f" ({', '.join(used)})" * any(used))
+            for (source, cipher), used in settings.items()
         )
         return f"Implementations: {methods.who_ran_what(uses)}."
 
@@ -167,7 +163,7 @@ class ChartContents:
         return len(sizes) > 1 and 0 not in sizes
 
     def size_of(self, mark: Mark) -> int:
-        """Its place on the axis of a sweep."""
+        """Return the mark's place on the axis of a sweep."""
         return int(DIMENSIONS[self.spec.axis].value(mark.row))
 
     @property
@@ -180,7 +176,7 @@ class ChartContents:
     @property
     def _baseline(self) -> str:
         modes = {mark.base.case.mode for mark in self.marks if mark.base}
-        name = next((mark.base.suite.cipher.label for mark in self.marks if mark.base), "")
+        name = next((self._cipher_name(mark.base) for mark in self.marks if mark.base), "")
         return name + " in each mode" * (len(modes) > 1)
 
     @property
@@ -231,12 +227,12 @@ class ChartContents:
         return {place: len(labels) for place, labels in counts.items()}
 
     def lacks_inputs(self, mark: Mark) -> bool:
-        """Whether it was measured on fewer inputs than the marks that it stands beside."""
+        """Whether the mark was measured on fewer inputs than the marks beside it."""
         return len(mark.rows) < self._inputs_by_place[mark.place]
 
     @property
     def _modes_of_bases(self) -> str:
-        """Names each mode that stands in for one in which the baseline was not run."""
+        """Words that name each mode which stands in for one in which the baseline was not run."""
         pairs = [(mark.row.case.mode, mark.base.case.mode) for mark in self.marks if mark.base]
         others = dict.fromkeys(
             mode_named(base).label for own, base in pairs if base not in (own, "")
@@ -260,7 +256,7 @@ class ChartContents:
             energy=self.metric.modelled,
             spread=self.metric.method or spread,
         )
-        if bases := {m.base.keyed_label for m in self.marks if m.base}:
+        if bases := {self.renamed(m.base.keyed_label) for m in self.marks if m.base}:
             sentences.insert(0, f"Relative to {', '.join(sorted(bases))}{self._modes_of_bases}.")
             if self.metric.name in ("energy", "message-energy"):
                 sentences.append("A ratio of modelled energies is a ratio of cycles.")

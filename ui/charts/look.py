@@ -1,4 +1,4 @@
-"""How a chart is to look. Light to import: matplotlib is needed only to draw."""
+"""How a chart is to look. This module does not load matplotlib, which is slow to import."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ChartLook:
-    #: In inches.
+    #: The size is in inches.
     width: float = 6.5
     height: float = 4.2
     dpi: float = 300
@@ -26,9 +26,9 @@ class ChartLook:
     #: None keeps the chart's own title; "" leaves it out.
     title: str | None = None
     caption: bool = True
-    #: There, tips give the values, so fitting the height matters more than printing each.
+    #: On the screen, tips give the values, so fitting the height matters more than printing them.
     on_screen: bool = False
-    #: Printed below the chart, even without the caption.
+    #: This is printed below the chart, even without the caption.
     warning: str = ""
     serif: bool = False
     #: These three are those of `FigureOptions`.
@@ -70,7 +70,7 @@ PAGE_SIZE_LABELS = {"column": "Journal column", "page": "Page width", "slide": "
 MM_PER_INCH = 25.4
 DPI_RANGE = (50, 1200)
 _LONGEST_SIDE = SIDES[1] / MM_PER_INCH
-#: Forgives the rounding of a side between inches and millimetres.
+#: This forgives the rounding of a side between inches and millimetres.
 _SLACK = 1e-6
 
 
@@ -122,7 +122,7 @@ def _millimetres(inches: float) -> str:
 
 
 def _refusal(drawing: Drawing, look: ChartLook) -> DoesNotFitError:
-    """Each remedy that it offers has been tried."""
+    """Say why the chart does not fit, and offer only the remedies that were found to work."""
     remedies = []
     if (width := _asks(drawing, "least_width", look)) > look.width + _SLACK:
         problem = f"This chart cannot be read at a width of {look.width * MM_PER_INCH:.0f} mm."
@@ -152,7 +152,7 @@ def _refusal(drawing: Drawing, look: ChartLook) -> DoesNotFitError:
 
 
 def tall_enough(drawing: Drawing, look: ChartLook) -> ChartLook:
-    """The look at the size that the drawing needs. If it cannot have that, this raises an error."""
+    """Return the look at the size that the drawing needs, or raise `DoesNotFitError`."""
     if look.on_screen:
         return replace(look, height=max(look.height, _asks(drawing, "least_height", look)))
     if not look.fixed_width and (width := _asks(drawing, "least_width", look)) > look.width:

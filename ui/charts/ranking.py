@@ -6,7 +6,7 @@ are compared share a line, and their markers tell them apart. Colour is always t
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from matplotlib.axes import Axes
@@ -16,12 +16,11 @@ from matplotlib.patches import Rectangle
 from matplotlib.transforms import offset_copy
 
 from benchmark.plan.definition import OPERATIONS
-from benchmark.results.dimensions import DIMENSIONS
-from benchmark.results.marks import Mark
+from benchmark.results.dimensions import DIMENSIONS, varies_within
+from benchmark.results.marks import ChartSpec, Mark
 from benchmark.results.naming import shortened
 from ui.charts import axes as axes_of
 from ui.charts.contents import ChartContents
-from ui.charts.lines import RankingLine, arrange, ranks
 from ui.charts.look import ChartLook
 from ui.charts.sheet import Sheet
 from ui.charts.style import Ink, Words, add_tip, cipher_ink, series_ink
@@ -41,6 +40,52 @@ _LEAST_WIDTH, _GAP = 11, 1.2
 _NAMES, _NAMES_AND_SOURCES = 0.29, 0.3
 #: With more lines, the screen repeats the scale at the top: the bottom may be out of view.
 _LONG = 16
+#: The gap between two groups of lines, as a share of a line.
+_GROUP_GAP = 0.45
+
+
+@dataclass
+class RankingLine:
+    marks: list[Mark] = field(default_factory=list)
+    position: float = 0
+
+
+def ranks(marks: Sequence[Mark], dimension: str) -> dict[str | int, int]:
+    """Rank numbers in rising order, and names in the order of the plan."""
+    values = list(dict.fromkeys(DIMENSIONS[dimension].value(mark.row) for mark in marks))
+    if all(isinstance(value, int) for value in values):
+        values.sort()
+    return {value: rank for rank, value in enumerate(values)}
+
+
+def arrange(marks: Sequence[Mark], spec: ChartSpec, *, shared: bool) -> list[RankingLine]:
+    """Give each case a line. With `shared`, cases that are compared share one line."""
+    names = [spec.axis, "cipher", "key", "mode", "implementation", "threads", "packet"]
+    names += ["device", "machine"]
+    if spec.compare and spec.compare != spec.axis:
+        names = [name for name in names if name != spec.compare]
+        if shared:
+            # These follow from what is compared: a cipher brings its key, and `fastest` its choice.
+            rows = [mark.row for mark in marks]
+            following = {
+                "key": ("cipher",),
+                "implementation": ("cipher", "mode", "device", "machine"),
+            }
+            for name, causes in following.items():
+                if name not in (spec.axis, spec.compare) and not varies_within(rows, name, *causes):
+                    names.remove(name)
+        else:
+            names.insert(1 if spec.compare == "cipher" else len(names), spec.compare)
+    orders = [(DIMENSIONS[name].value, ranks(marks, name)) for name in names]
+    lines: dict[tuple[int, ...], RankingLine] = {}
+    for mark in marks:
+        key = tuple([order[value(mark.row)] for value, order in orders])
+        lines.setdefault(key, RankingLine()).marks.append(mark)
+    keys = sorted(lines)
+    gap = _GROUP_GAP if len({key[0] for key in keys}) < len(keys) else 0
+    for number, key in enumerate(keys):
+        lines[key].position = number + gap * key[0]
+    return [lines[key] for key in keys]
 
 
 class _Ranking:
@@ -198,11 +243,11 @@ class _Ranking:
 
     @cached_property
     def _offset(self) -> float:
-        """From a mark to its value's text."""
+        """The distance from a mark to its value's text."""
         return self.em * (0.7 if self.chart.logarithmic else 0.35)
 
     def _limits(self, operation: str) -> tuple[float, float]:
-        """With room for the longest value's text."""
+        """Return the axis's limits, with room for the longest value's text."""
         chart, look = self.chart, self.look
         marks = axes_of.on_one_scale(chart.marks, operation)
         low, high = axes_of.extent(marks)
@@ -283,14 +328,14 @@ class _Ranking:
                 xs += [max(bounds[0], mark.estimate.value / 1e3), bounds[1], math.nan]
                 ys += [position] * 3
         size, tokens = self.em, self.look.tokens
-        if self.sharing:  # Behind the dots, which are small there.
+        if self.sharing:  # The dots are small here, so the intervals go behind them.
             axes.plot(xs, ys, color=tokens.muted, lw=size / 12, zorder=1.9)
         else:
             axes.plot(xs, ys, "|-", color=tokens.text, lw=size / 11, ms=size * 0.4, mew=size / 11)
 
 
 def layout(chart: ChartContents, look: ChartLook) -> _Ranking:
-    """A line for each case if there is room, and otherwise shared lines if they can be."""
+    """Give each case a line if there is room. Otherwise let compared cases share lines."""
     own, compare = _Ranking(chart, look, None), chart.spec.compare
     limited = look.on_screen or look.fixed_height
     if own.least_height() <= look.height if limited else len(own.lines) <= _OWN_LINES:

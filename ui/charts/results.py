@@ -82,7 +82,7 @@ class ResultsChart(ChartContents):
 
 
 def study_chart(outcome: StudyOutcome, figure: StudyFigure, view: Lineup) -> ResultsChart:
-    """It has no marks if the run lacks its cases."""
+    """Make one of a study's figures. The chart has no marks if the run lacks its cases."""
     rows = picked(view.rows, figure.where, outcome.study)
     if view.emulated and "kind" in (figure.spec.axis, figure.spec.compare):
         rows = []  # The emulator reads no input.
@@ -101,7 +101,7 @@ class ClaimsChart:
 
     @cached_property
     def places(self) -> list[int]:
-        """Of the claims that it shows."""
+        """The indices of the claims that the chart shows."""
         outcome = self.outcome
         return [
             place

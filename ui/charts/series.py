@@ -27,7 +27,7 @@ _SPLITS = (
 
 
 def series_of(chart: ChartContents) -> list[Series]:
-    """In the order of the plan. A line never joins two implementations."""
+    """Return the lines in the order of the plan. A line never joins two implementations."""
     axis = chart.spec.axis
     series: dict[tuple[object, ...], Series] = {}
     for mark in chart.marks:

@@ -99,7 +99,7 @@ class Words(NamedTuple):
 
     title: str = ""
     caption: str = ""
-    #: Stays below the chart when the caption is left out.
+    #: The note stays below the chart when the caption is left out.
     note: str = ""
 
     def wrapped(self, look: ChartLook) -> tuple[str, str]:

@@ -363,7 +363,7 @@ class _Sweep:
         corner: tuple[float, float],
         height: float,
     ) -> None:
-        """Beside the last plot. A leader runs from a line's last point to its marker and name."""
+        """Name the lines beside the last plot. A leader joins each line's end to its name."""
         look, sheet, em, (right, top) = self.look, self.sheet, self.em, corner
         scale = math.log if self.chart.logarithmic else float
         low, high = map(scale, axes.get_ylim())

@@ -13,7 +13,7 @@ from ui.charts.look import ChartLook
 
 #: From one line of text to the next, in ems.
 LINE = 1.2
-#: For the scripts that matplotlib's own fonts lack, whichever of these is installed.
+#: Any of these that is installed draws the scripts that matplotlib's own fonts lack.
 _FALLBACK_FONTS = (
     *("Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Nirmala UI", "Arial Unicode MS"),
     *("WenQuanYi Micro Hei", "Droid Sans Fallback", "Noto Sans CJK SC", "Noto Sans CJK JP"),

@@ -34,7 +34,7 @@ class Raster:
     rgba: bytes
     #: Left, top, width and height in pixels, and what to say there.
     tips: list[tuple[tuple[float, float, float, float], str]]
-    #: In inches.
+    #: The width and the height, in inches.
     size: tuple[float, float]
     #: The text to paste below the figure.
     caption: str
@@ -85,7 +85,7 @@ def figure_bytes(drawing: Drawing, look: ChartLook, suffix: str) -> bytes:
         raise BenchmarkError(f"A chart's file name ends in {', '.join(FIGURE_FORMATS)}.")
     if suffix == ".png" and look.width * look.height * look.dpi**2 > MAX_PIXELS:
         limit = MAX_PIXELS // 10**6
-        raise BenchmarkError(f"That is over {limit} megapixels; lower the size or the DPI.")
+        raise BenchmarkError(f"The chart is over {limit} megapixels. Lower the size or the DPI.")
     content = io.BytesIO()
     with _figure(drawing, look) as figure:
         maker = {"Software" if suffix == ".png" else "Creator": "CipherBench"}

@@ -56,7 +56,7 @@ class Exporter:
             self._save_chart(self.drawable(self.spec.metric), path)
 
     def _printed_table(self) -> Table:
-        """Without the skipped cases, whose reasons would crowd out the figures."""
+        """Leave out the skipped cases, whose reasons would crowd out the figures."""
         rows = [row for row in self.rows if row.measurement.status != "skipped"] or self.rows
         table = results_table(rows, self.profile)
         if skipped := len(self.rows) - len(rows):
@@ -66,7 +66,7 @@ class Exporter:
         return table
 
     def whole_study(self) -> StudyOutcome | None:
-        """If the rows are one run of a study, unfiltered."""
+        """Return the study's outcome, if the rows are one whole run of a study."""
         results = self.rows[0].results
         whole = tuple(row.measurement for row in self.rows) == results.measurements
         return StudyOutcome(results, self.profile) if whole and study_of(results) else None
@@ -81,7 +81,7 @@ class Exporter:
         save_figure(chart, tall_enough(chart, self.look), path)
 
     def chart_paths(self, path: Path) -> dict[str, Path]:
-        """By metric: `chart.png` stands for `chart-throughput.png` and so on."""
+        """Return a path for each metric, such as `chart-throughput.png` for `chart.png`."""
         return {name: path.with_stem(f"{path.stem}-{name}") for name in METRICS}
 
     def save_all_charts(self, path: Path) -> list[Path]:

@@ -21,7 +21,7 @@ _STYLE = "<style>[align=right] { text-align: right } [align=center] { text-align
 
 
 def _charts(outcome: StudyOutcome) -> dict[str, ResultsChart]:
-    """By file stem, those that the run has the cases for."""
+    """Return the charts that the run has the cases for, by their files' stems."""
     charts = {
         f"{figure.id}-{view.slug}": study_chart(outcome, figure, view)
         for figure in outcome.study.figures

@@ -87,7 +87,7 @@ _ANY_CHARACTER = (
 #: LaTeX sets every straight quote as a closing one, which is wrong at the start of a word.
 _OPENING_QUOTE = re.compile(r"(?<![^\s(\[])'(?=\S)")
 _ROWS_ON_A_PAGE = 40
-#: About so many fit 80 mm in the small type of a table, with the gaps between them.
+#: About this many characters fit 80 mm in the small type of a table, with the gaps between them.
 _CHARACTERS_IN_A_COLUMN = 58
 
 
@@ -159,7 +159,7 @@ def _latex_row(cells: Iterable[str]) -> str:
 
 
 def _tabular(alignment: str, lines: str) -> str:
-    """It is shrunk if it is wider than the text."""
+    """Make a table that shrinks if it is wider than the text."""
     return (
         "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n"
         f"\\begin{{tabular}}{{{alignment}}}\n\\toprule\n{lines}\\bottomrule\n\\end{{tabular}}}}\n"
@@ -226,7 +226,7 @@ _WRITERS: dict[str, Callable[[Table], str]] = {".csv": as_csv, ".md": as_markdow
 
 
 def table_formats(table: Table) -> dict[str, Kind]:
-    """By suffix, the kinds of file that this table can become. It may still be without rows."""
+    """Return the kinds of file that the table can become, by suffix. It needs no rows yet."""
     return TABLE_FORMATS | {".csv": _Csv("CSV of this table", b"", frozenset(table.headings))}
 
 

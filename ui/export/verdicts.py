@@ -51,7 +51,7 @@ def _ours(claim: Claim, found: Judgement | None, tokens: Tokens) -> str:
 
 
 def verdicts_html(study: Study, outcome: StudyOutcome | None, tokens: Tokens) -> str:
-    """Without an outcome, the claims alone."""
+    """Make the table of verdicts, or of the claims alone if there is no outcome."""
     judgements = outcome.judgements if outcome else {}
 
     def heading(text: str, attributes: str) -> str:

@@ -15,7 +15,7 @@ from ui.widgets.forms import Choice
 from ui.widgets.profile_panel import ProfilePanel
 from ui.workspace import Workspace
 
-#: By the profile's field: its label here, its name in a message, and the size of its unit.
+#: For each further field of a profile: its label, its name in a message, and the size of its unit.
 _FURTHER = {
     "sleep_amps": ("Sleep µA", "Sleep current", 1e-6),
     "transmit_amps": ("Send mA", "Transmit current", 1e-3),
@@ -24,7 +24,7 @@ _FURTHER = {
 
 
 class BoardPanel(ProfilePanel):
-    """Its board prices nothing on other pages. A saved one joins the Benchmark page's devices."""
+    """The chosen board prices nothing on other pages. A saved board joins the list of devices."""
 
     heading, example = "Board", "Such as My sensor node"
     changed = Signal()
@@ -35,7 +35,8 @@ class BoardPanel(ProfilePanel):
         self.further = {field: NumberField(name) for field, (_, name, _) in _FURTHER.items()}
         super().__init__(workspace)
         self.core.activated.connect(self._take_constants)
-        self.choice.set_value(workspace.settings.get("energy.board", SENSOR_BOARD))
+        if (last := workspace.settings.get("energy.board", "")) in self._profiles:
+            self.choice.set_value(last)
 
     @property
     def profile(self) -> Profile:

@@ -41,7 +41,7 @@ class Canvas(QWidget):
         self.drawing: Drawing | None = None
         self.image = QImage()
         self.tips: list[tuple[QRectF, str]] = []
-        #: Replaced by an area that scrolls the picture, and by a preview of a printed size.
+        #: An area that scrolls the picture replaces this, and so does the export's preview.
         self.look: Callable[[], ChartLook] = self.screen_look
         #: Whether the picture may be taller than the look, because something scrolls it.
         self.may_grow = False

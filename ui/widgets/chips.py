@@ -12,7 +12,7 @@ _LETTERS_A_PLACE = 7
 
 
 class Chips(QWidget):
-    #: The user toggled one.
+    #: The user toggled a chip.
     changed = Signal()
 
     def __init__(
@@ -49,7 +49,7 @@ class Chips(QWidget):
         self.buttons[value] = chip
 
     def values(self) -> list[str]:
-        """Those that are both chosen and possible."""
+        """Return the values that are both chosen and possible."""
         return [value for value, chip in self.buttons.items() if self._counts(chip)]
 
     def _counts(self, chip: QPushButton) -> bool:

@@ -10,7 +10,7 @@ from ui.widgets.forms import Choice
 
 
 class CipherChoice(Choice):
-    """It opens as a menu with submenus. The arrow keys still step through every cipher."""
+    """The list opens as a menu with submenus. The arrow keys still step through every cipher."""
 
     def __init__(self, ciphers: Iterable[Cipher]) -> None:
         super().__init__("Cipher", {})
@@ -18,7 +18,7 @@ class CipherChoice(Choice):
         self.set_ciphers(ciphers)
 
     def set_ciphers(self, ciphers: Iterable[Cipher]) -> None:
-        """Keeps the choice if it is still there, and emits nothing."""
+        """The choice stays if it is still there. No signal is emitted."""
         self._ciphers = list(ciphers)
         self.set_options({cipher.name: cipher.label for cipher in self._ciphers})
 

@@ -1,30 +1,40 @@
 """Asking for files and for a yes or no. File dialogs start where the last one ended."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QInputDialog,
+    QLabel,
+    QLineEdit,
+    QMessageBox,
+    QPushButton,
+    QWidget,
+)
 
 from benchmark.base.errors import USER_ERRORS, explain
 from benchmark.base.storage import Kind, check_outputs
+from ui.widgets.forms import set_variant
 from ui.workspace import SettingsStore
 
 
 def run_dialog(dialog: QDialog) -> int:
-    """Show it until it is answered; it is deleted once control returns to the event loop."""
+    """Show the dialog until it is answered. It is deleted when the event loop next runs."""
     answer = dialog.exec()
     dialog.deleteLater()
     return answer
 
 
-def message_box(parent: QWidget | None, text: str, icon: QMessageBox.Icon) -> QMessageBox:
+def message_box(parent: QWidget, text: str, icon: QMessageBox.Icon) -> QMessageBox:
     box = QMessageBox(icon, "CipherBench", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     return box
 
 
-def complain(parent: QWidget | None, text: str) -> None:
+def complain(parent: QWidget, text: str) -> None:
     run_dialog(message_box(parent, text, QMessageBox.Icon.Warning))
 
 
@@ -34,6 +44,33 @@ def confirm(parent: QWidget, question: str, verb: str) -> bool:
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
     run_dialog(box)
     return box.clickedButton() is yes
+
+
+def ask_text(
+    parent: QWidget,
+    title: str,
+    prompt: str,
+    verb: str,
+    text: str = "",
+    *,
+    choices: Sequence[str] = (),
+    longest: int = 32767,
+) -> str | None:
+    """Ask for a line of text, or for one of the choices. Return None if the user cancels."""
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(prompt)
+    dialog.setOkButtonText(verb)
+    dialog.setTextValue(text)
+    if choices:
+        dialog.setComboBoxItems(choices)
+    for field in dialog.findChildren(QLineEdit):
+        field.setMaxLength(longest)
+    for caption in dialog.findChildren(QLabel):
+        caption.setTextFormat(Qt.TextFormat.PlainText)
+    for each in dialog.findChildren(QPushButton):
+        set_variant(each, "role", "primary" if each.text() == verb else "")
+    return dialog.textValue() if run_dialog(dialog) else None
 
 
 def _choose(dialog: QFileDialog, settings: SettingsStore) -> list[Path]:
@@ -52,7 +89,7 @@ def ask_files(
     *,
     several: bool = True,
 ) -> list[Path]:
-    """Existing files; none if cancelled."""
+    """Ask for existing files. The list is empty if the user cancels."""
     dialog = QFileDialog(parent, title, filter=name_filter)
     modes = QFileDialog.FileMode
     dialog.setFileMode(modes.ExistingFiles if several else modes.ExistingFile)
@@ -69,14 +106,14 @@ def ask_folder(parent: QWidget, settings: SettingsStore, title: str) -> Path | N
 def ask_save_path(
     parent: QWidget, settings: SettingsStore, title: str, stem: str, formats: Mapping[str, Kind]
 ) -> Path | None:
-    """A path with one of the formats' suffixes, which may be written and which the user wants."""
+    """Ask for a path with one of the formats' suffixes, and check that it may be written."""
     suffixes = {
         f"{kind.name[0].upper()}{kind.name[1:]} (*{suffix})": suffix
         for suffix, kind in formats.items()
     }
     dialog = QFileDialog(parent, title)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    # Asked below, once the name has its suffix.
+    # The user is asked below, once the name has its suffix.
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
     dialog.setNameFilters(list(suffixes))
     dialog.selectFile(stem)

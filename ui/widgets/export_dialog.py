@@ -113,8 +113,8 @@ class ExportDialog(QDialog):
         units = {unit: unit for unit in chart.units} if chart else {}
         self.unit = Choice("Unit", {"": "Automatic", **units}, options.unit or "")
         self.old_name = Choice("Rename", {n: n for n in chart.renamable} if chart else {})
-        self.new_name = QLineEdit(placeholderText="Its new name")
-        self.title = QLineEdit(options.title or "", placeholderText="The chart's own")
+        self.new_name = QLineEdit(placeholderText="The new name")
+        self.title = QLineEdit(options.title or "", placeholderText="Automatic")
         self.with_title = QCheckBox("Title")
         self.with_caption = QCheckBox("Caption")
         self.with_implementations = QCheckBox("Implementations")
@@ -122,11 +122,11 @@ class ExportDialog(QDialog):
         self.with_title.setChecked(options.title != "")
         self.with_caption.setChecked(options.caption)
         self.with_implementations.setChecked(options.implementations)
-        self.with_implementations.setToolTip("Name them in the chart, and not only in its caption")
+        self.with_implementations.setToolTip("Name the implementations in the chart itself")
         self.greyscale.setChecked(options.greyscale)
         self._pixels = label(role="muted")
         self.too_tall = label(
-            "This is taller than a printed page. A filter shortens a chart of results.",
+            "The chart is taller than a printed page. Filter the results to shorten it.",
             "warning",
             wrap=True,
         )
@@ -194,7 +194,7 @@ class ExportDialog(QDialog):
             toggle.toggled.connect(self._refresh)
 
     def ask(self) -> tuple[ChartLook, Path] | None:
-        """The look is still to be given to `tall_enough`, which is too slow for this thread."""
+        """The caller must pass the look to `tall_enough`, which is too slow for this thread."""
         run_dialog(self)
         return (self.look(), self._path) if self._path else None
 

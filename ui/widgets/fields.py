@@ -1,10 +1,27 @@
 """Fields for a number and a password."""
 
+from collections.abc import Callable
+from typing import TypeVar
+
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from benchmark.base.errors import BenchmarkError
 from benchmark.base.sizes import parse_number
 from ui.widgets.forms import button, row, set_variant
+
+T = TypeVar("T")
+
+
+def read_field(field: QLineEdit, parse: Callable[[str, str], T]) -> T | None:
+    """Parse the text with the locale's decimal mark. If that fails, mark the field and raise."""
+    text = field.text().strip()
+    try:
+        value = parse(text, field.locale().decimalPoint()) if text else None
+    except BenchmarkError as error:
+        set_variant(field, "invalid", True)
+        raise BenchmarkError(f"{field.accessibleName()}: {error}") from None
+    set_variant(field, "invalid", False)
+    return value
 
 
 class NumberField(QLineEdit):
@@ -15,24 +32,13 @@ class NumberField(QLineEdit):
         self.setAccessibleName(name)
         self.set_number(number)
 
-    @property
-    def _point(self) -> str:
-        return self.locale().decimalPoint()
-
     def set_number(self, number: float | None) -> None:
-        self.setText("" if number is None else f"{number:.10g}".replace(".", self._point))
+        point = self.locale().decimalPoint()
+        self.setText("" if number is None else f"{number:.10g}".replace(".", point))
         set_variant(self, "invalid", False)
 
     def number(self) -> float | None:
-        """Marks the field, and raises, unless it is empty or a number."""
-        text = self.text().strip()
-        try:
-            number = parse_number(text, self._point) if text else None
-        except BenchmarkError as error:
-            set_variant(self, "invalid", True)
-            raise BenchmarkError(f"{self.accessibleName()}: {error}") from None
-        set_variant(self, "invalid", False)
-        return number
+        return read_field(self, parse_number)
 
     def required(self) -> float:
         if (number := self.number()) is None:

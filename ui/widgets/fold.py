@@ -9,7 +9,7 @@ from ui.widgets.forms import Part, button, column, frame, paragraph, row
 
 
 class Fold(QWidget):
-    """While it is folded, it names the settings inside that differ from the usual ones."""
+    """A closed fold names the settings inside it that differ from the usual ones."""
 
     def __init__(self, title: str, tip: str, *parts: Part) -> None:
         super().__init__()

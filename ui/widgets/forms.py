@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QVBoxLayout,
     QWidget,
@@ -35,7 +36,7 @@ def set_variant(widget: QWidget, name: str, value: object) -> None:
 
 
 def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
-    """Roles: title, heading, muted, good, warning, danger."""
+    """The roles are title, heading, muted, good, warning and danger."""
     widget = QLabel(text)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setWordWrap(wrap)
@@ -51,13 +52,18 @@ def paragraph(text: str = "", role: str = "") -> QLabel:
     return widget
 
 
-def button(text: str, clicked: Callable[[], object], tip: str = "", role: str = "") -> QPushButton:
-    """Roles: primary, chip, link, menu."""
+def button(
+    text: str, action: Callable[[], object] | QMenu, tip: str = "", role: str = ""
+) -> QPushButton:
+    """Make a button that calls a function or opens a menu. The roles are in `theme.qss`."""
     widget = QPushButton(text)
     widget.setToolTip(plain_tip(tip))
     widget.setProperty("role", role)
     widget.setAutoDefault(False)
-    widget.clicked.connect(lambda: clicked())
+    if isinstance(action, QMenu):
+        widget.setMenu(action)
+    else:
+        widget.clicked.connect(lambda: action())
     return widget
 
 
@@ -74,7 +80,7 @@ class Choice(QComboBox):
         self.set_value(current)
 
     def set_options(self, options: Mapping[str, str]) -> None:
-        """Labels by value. Keeps the choice if it is still there, and emits nothing."""
+        """Take the labels by value. The choice stays if it is still there. No signal is emitted."""
         if list(options.items()) == [
             (self.itemData(i), self.itemText(i)) for i in range(self.count())
         ]:
@@ -138,7 +144,7 @@ def form(fields: Mapping[str, QWidget]) -> QFormLayout:
     for name, field in fields.items():
         field.setAccessibleName(field.accessibleName() or name)
         caption = label(name, "muted")
-        caption.setMinimumHeight(field.sizeHint().height())  # Level with the field's text.
+        caption.setMinimumHeight(field.sizeHint().height())  # Keep it level with the field.
         layout.addRow(caption, field)
     return layout
 
@@ -148,7 +154,7 @@ def section(heading: str, *parts: Part, actions: tuple[QWidget, ...] = ()) -> QV
 
 
 def frame(layout: QLayout, role: str = "plain") -> QFrame:
-    """Roles: card, footer, plain."""
+    """The roles are plain, card, rail and sidebar."""
     widget = QFrame()
     widget.setProperty("role", role)
     widget.setLayout(layout)

@@ -15,12 +15,12 @@ from ui.widgets.fields import NumberField
 from ui.widgets.forms import Choice, button, column, form, frame, paragraph, row, section
 from ui.workspace import Workspace
 
-#: Stands in the list for the profile inside opened results. No profile's name has a space.
+#: This stands in the list for the profile inside opened results. No profile's name has a space.
 _AS_SAVED = "as saved"
 
 
 class ProfilePanel(QWidget):
-    """Every page that shows one edits the workspace's profile. A page may hide `editor`."""
+    """The panels of all pages edit the workspace's one profile. A page may hide `editor`."""
 
     heading, example = "Device profile", "Such as Raspberry Pi 4"
 
@@ -50,7 +50,7 @@ class ProfilePanel(QWidget):
         self.setLayout(section(self.heading, self.choice, self.damage, self.editor))
         self.choice.currentIndexChanged.connect(self._chosen)
         for field in self.editor.findChildren(NumberField):
-            # Not at each key: on the way to "2,400", the model would take 2.4.
+            # Wait for the whole number: on the way to "2,400", the model would take 2.4.
             field.editingFinished.connect(partial(self._edited, field))
         self.name.returnPressed.connect(self._save)
         workspace.profile_changed.connect(self.reload)
@@ -73,7 +73,7 @@ class ProfilePanel(QWidget):
         return labels, _AS_SAVED if workspace.priced_as_saved else own.name
 
     def _use(self, profile: Profile | None) -> None:
-        """None goes back to the default."""
+        """Use the profile, or the default one if it is None."""
         store = ProfileStore(self._workspace.folders)
         self._workspace.set_profile(profile or store.named(THIS_COMPUTER.name))
 

@@ -34,7 +34,7 @@ class RunPanel(QWidget):
         self._refresh()
 
     def set_outlook(self, text: str, *, possible: bool = True) -> None:
-        """What a run would do, or why there can be none."""
+        """Show what a run would do, or why no run is possible."""
         self._outlook, self._possible = text, possible
         self._refresh()
 

@@ -28,7 +28,7 @@ class SuitePicker(QWidget):
         return self._catalogue.suite(self.cipher.value(), self.mode.value(), int(self.key.value()))
 
     def set_suite(self, suite: Suite) -> None:
-        """Emits nothing."""
+        """This emits no signal."""
         cipher = suite.cipher
         with QSignalBlocker(self.cipher), QSignalBlocker(self.mode), QSignalBlocker(self.key):
             self.cipher.set_value(cipher.name)

@@ -11,7 +11,7 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QResizeEvent
+from PySide6.QtGui import QAction, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
 from benchmark.base.errors import USER_ERRORS, explain
@@ -30,7 +30,7 @@ _WIDEST_COLUMN, _NARROWEST_NOTE = 260, 44
 
 
 def _widest_texts(table: Table, n: int) -> set[str]:
-    """Of a column: some of its cells, and its extremes, since a number must never be cut short."""
+    """Sample a column's texts. Its extremes are included, as a number must never be cut short."""
     column = table.columns[n]
     cells = [row[n] for row in table.rows[:: len(table.rows) // 60 + 1]]
     if column.numeric and (
@@ -140,9 +140,9 @@ class TableView(QTableView):
         return replace(table, rows=[table.rows[row] for row in rows])
 
     def set_table(self, table: Table, spare: str = "") -> None:
-        """Keeps the sorting, and the scroll position.
+        """Show the table, and keep the sorting and the scroll position.
 
-        The column with the heading `spare` is hidden while there is no room for all of them.
+        The column with the heading `spare` is hidden while there is no room for every column.
         """
         self._spare = table.headings.index(spare) if spare and spare in table.headings else None
         scrolled = self.verticalScrollBar().value()
@@ -192,16 +192,15 @@ class TableView(QTableView):
         self.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
 
     def selected_rows(self) -> list[int]:
-        """Positions in the table as it was given, in the order on show."""
+        """Return the selected rows' positions in the given table, in the order on show."""
         spans = self.selectionModel().selection()
         shown = {row for span in spans for row in range(span.top(), span.bottom() + 1)}  # type: ignore[attr-defined]
         return [self._model.order[row] for row in sorted(shown)]
 
     def copy(self) -> None:
-        """The selected rows, or else all, with their headings."""
+        """Copy the selected rows with their headings, or every row if none is selected."""
         part = self._part(self.selected_rows() or self._model.order)
-        QGuiApplication.clipboard().setText(as_csv(part, "\t"))
-        self._workspace.status.emit("Copied the table.")
+        self._workspace.copy_text(as_csv(part, "\t"), "Copied the table.")
 
     def export(self) -> None:
         settings = self._workspace.settings

@@ -10,10 +10,11 @@ from ciphers.catalogue import CLASSIC_CIPHERS
 from energy.profiles import THIS_COMPUTER
 from tests.made_up import measurement, rows
 from tests.support import AWKWARD_NAMES
-from ui.charts.lines import arrange
 from ui.charts.look import PAGE_SIZES, ChartLook, DoesNotFitError, tall_enough
+from ui.charts.ranking import arrange
 from ui.charts.results import ResultsChart
 from ui.charts.style import styled, tips_of
+from ui.export.figures import caption_of
 
 WIDE_SPAN = [
     measurement(1e-4 * 4.0**n, cipher, operation=operation, implementation=implementation)
@@ -171,3 +172,11 @@ def test_a_relative_chart_says_which_mode_each_case_was_divided_by():
     chart = ResultsChart(measured, ChartSpec(baseline="aes"), THIS_COMPUTER)
     assert chart.title.endswith("relative to AES in each mode")
     assert "AES-128 in the same mode, or in CBC where that was not run." in chart.caption
+
+
+def test_a_renamed_cipher_has_its_new_name_in_the_caption_and_as_the_baseline():
+    measured = rows(measurement(0.002), measurement(0.001, "rc6", implementation="builtin"))
+    chart = ResultsChart(measured, ChartSpec(baseline="aes"), THIS_COMPUTER)
+    text = caption_of(chart, ChartLook(implementations=False, names=(("AES-128", "Rijndael"),)))
+    assert "openssl for Rijndael; builtin for RC6." in text
+    assert "AES" not in text

@@ -7,6 +7,7 @@ from benchmark.results.marks import ChartSpec, suggested_spec
 from energy.profiles import THIS_COMPUTER
 from tests.made_up import measurement, rows
 from tests.ui.charts.legibility import drawn, faults
+from ui.charts.axes import spread_out
 from ui.charts.look import ChartLook, DoesNotFitError, look_of, tall_enough
 from ui.charts.results import ResultsChart
 from ui.charts.style import cipher_ink, tips_of
@@ -115,3 +116,8 @@ def test_one_axis_does_not_mix_kb_with_kib(spec):
     _, texts = draw(chart_of(measured, spec), FigureOptions(caption=False, dpi=72))
     assert any(text.endswith("B") for text in texts)
     assert not any("iB" in text for text in texts)
+
+
+def test_labels_move_only_as_far_as_they_must_and_stay_inside():
+    places = spread_out([0.0, 0.3, 0.6, 0.6, 1.0], [0.1] * 5)
+    assert places == pytest.approx([0.05, 0.3, 0.55, 0.65, 0.95])

@@ -11,16 +11,10 @@ from benchmark.runner.energy_plans import tradeoff_plan
 from energy.profiles import THIS_COMPUTER
 from tests.benchmark.reports.made_up import made_up_results
 from tests.support import CATALOGUE
-from ui.charts.axes import spread_out
 from ui.charts.energy.tradeoff import TradeOffChart
 from ui.charts.look import PAGE_SIZES, tall_enough
 from ui.charts.style import styled
 from ui.charts.typesetting import wrap
-
-
-def test_labels_move_only_as_far_as_they_must_and_stay_inside():
-    places = spread_out([0.0, 0.3, 0.6, 0.6, 1.0], [0.1] * 5)
-    assert places == pytest.approx([0.05, 0.3, 0.55, 0.65, 0.95])
 
 
 @pytest.mark.parametrize("page", PAGE_SIZES)

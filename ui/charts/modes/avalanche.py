@@ -62,7 +62,7 @@ def avalanche_scene(
 def _source(
     scene: Scene, demo: Demo, target: avalanche.FlippedInput, bit: int, flip: Flip
 ) -> float:
-    """The bits to choose from; returns where they end."""
+    """Draw the bits to choose from, and return where they end."""
     data = flip.before[0] if target == "plaintext" else np.frombuffer(demo.key, np.uint8)
     bits = np.unpackbits(data)
     columns = min(len(bits), _BITS_IN_A_ROW)

@@ -173,9 +173,8 @@ def _add(axes: "Axes", mark: Shape, colours: dict[str, str], points: float, grey
             return axes.add_collection(collection, autolim=False)
         case Dots():
             colour, size = colours[mark.colour], mark.size * points
-            return axes.plot(mark.xs, mark.ys, "s", color=colour, ms=size, mew=0, rasterized=True)[
-                0
-            ]
+            (dots,) = axes.plot(mark.xs, mark.ys, "s", c=colour, ms=size, mew=0, rasterized=True)
+            return dots
         case Pixels():
             rect, image = mark.rect, as_image(mark.pixels)
             return axes.imshow(

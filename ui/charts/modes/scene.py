@@ -159,7 +159,7 @@ class Scene:
     #: The number of the last step, if this is one of a walk.
     last_step: int = 0
     width: float = WIDTH
-    #: Gives the same scene on a sheet of about the given width.
+    #: This gives the same scene on a sheet of about the given width.
     reflow: "Callable[[float], Scene] | None" = None
 
     def add(self, *marks: Shape) -> None:
@@ -199,11 +199,9 @@ class Scene:
     def picture(self, rect: Rect, pixels: Bytes, *, smooth: bool = False) -> None:
         self.add(Pixels(rect, pixels, smooth), Box(rect, stroke="border"))
 
-    def cells(
-        self, grid: Grid, chosen: NDArray[np.generic], colour: Colour, gap: float = 1
-    ) -> None:
+    def cells(self, grid: Grid, chosen: NDArray[np.generic], colour: Colour) -> None:
         """Fill the cells where `chosen` is not zero."""
-        rects = [grid.cell(index).grown(-gap / 2) for index in np.flatnonzero(chosen).tolist()]
+        rects = [grid.cell(index).grown(-0.5) for index in np.flatnonzero(chosen).tolist()]
         self.add(Tiles(rects, colour))
 
     def arrow(
@@ -228,7 +226,7 @@ def waiting_scene(text: str) -> Scene:
 
 @dataclass(frozen=True)
 class Pending:
-    """Stands for a result that is on its way."""
+    """A placeholder for a result that is on its way."""
 
     text: str = "Waiting…"
     share: float = 0

@@ -78,7 +78,7 @@ def statistics_scene(
 def _lines(
     scene: Scene, fields: Sequence[str], rows: Rows, texts: Mapping[str, Sequence[str]]
 ) -> float:
-    """A line for each row, with its histogram and its figures. Returns where they end."""
+    """Draw a line for each row, with its histogram and its figures. Return where the lines end."""
     sheet = scene.width
     # On a narrow sheet the figures have a line of their own, below the name and the histogram.
     start, below = (_FIGURES_FROM, 0) if sheet == WIDTH else (0, 20)
@@ -132,7 +132,7 @@ def _lines(
 
 
 def _scatters(scene: Scene, rows: Rows, texts: Mapping[str, Sequence[str]]) -> float:
-    """A column of three plots for each row. Returns where they end."""
+    """Draw a column of three plots for each row. Return where the plots end."""
     left, top = 64, 36
     pitch = min(138, (scene.width - left) / len(rows))
     side, size = pitch - 8, 12 if pitch > 76 else 10
@@ -171,7 +171,7 @@ def _figures(scene: Scene, ends: Sequence[float], y: float, cells: Sequence[str]
 
 
 def _histogram(scene: Scene, rect: Rect, row: ModeFigures) -> None:
-    """Each to its own scale; the dashed line is the level of random data."""
+    """Draw a histogram to its own scale. The dashed line is the level of random data."""
     counts = row.histogram
     ceiling = max(counts.max(), 2 * counts.mean())
     tops = [

@@ -27,11 +27,11 @@ class ChartControls(QObject):
         self.scale = Choice("Scale", SCALES)
         self._choices = (self.axis, self.compare, self.baseline, self.summary, self.scale)
         tips = (
-            "What goes on the axis",
-            "What is compared within each group",
+            "Choose what goes on the axis",
+            "Choose what is compared within each group",
             "Show the figures themselves, or divide them by a cipher's",
-            "How a case's figures on several inputs become one",
-            "Bars from zero, or dots on a logarithmic axis",
+            "Choose how a case's figures on several inputs are combined",
+            "Draw bars from zero, or dots on a logarithmic axis",
         )
         for choice, tip in zip(self._choices, tips, strict=True):
             choice.setToolTip(tip)
@@ -52,7 +52,7 @@ class ChartControls(QObject):
         )
 
     def take_spec(self, spec: ChartSpec) -> None:
-        """Set every control, before it is known what the results offer. Emits nothing."""
+        """Set every control, before it is known what the results offer. No signal is emitted."""
         baseline = spec.baseline or ""
         self.show_spec(spec, {baseline: baseline} if baseline else {}, {}, [spec.metric])
         self.baseline.set_value(baseline)
@@ -66,7 +66,7 @@ class ChartControls(QObject):
         varying: Mapping[str, bool],
         measured: Collection[str],
     ) -> None:
-        """Also disables the dimensions in which the cases on show do not differ."""
+        """Show the spec, and disable the dimensions in which the cases on show do not differ."""
         self.axis.set_value(spec.axis)
         self.compare.set_value(spec.compare or "")
         relative = {name: f"Relative to {label}" for name, label in ciphers.items()}

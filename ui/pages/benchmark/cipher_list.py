@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QInputDialog, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QMenu, QWidget
 
 from benchmark.results.naming import shortened
 from ciphers.catalogue import Catalogue
 from ciphers.suite import Cipher, Family
 from ui.widgets.chips import Chips
-from ui.widgets.dialogs import run_dialog
+from ui.widgets.dialogs import ask_text
 from ui.widgets.forms import button, label, plain_tip, section
 
 _FAMILIES_IN_A_ROW = 4
@@ -71,11 +71,13 @@ class CipherList(QWidget):
         self.keys: dict[str, Chips] = {}
         self.families = {family: _FamilyRows(family) for family in Family}
         self.all_keys = button(
-            "All keys", self._toggle_all_keys, "Every key size, or the usual one", "link"
+            "All keys",
+            self._toggle_all_keys,
+            "Switch between every key size and the usual one",
+            "link",
         )
-        other = button("Other", lambda: None, "A key size that is not shown", "link")
         self._other_menu = QMenu(self)
-        other.setMenu(self._other_menu)
+        other = button("Other", self._other_menu, "Add a key size that is not shown", "link")
         classic, *folded = self.families.values()
         toggles = QGridLayout()
         toggles.setSpacing(0)
@@ -89,7 +91,7 @@ class CipherList(QWidget):
         self.follow_catalogue(catalogue)
 
     def follow_catalogue(self, catalogue: Catalogue) -> list[str]:
-        """Give each cipher that has no row yet one, and return their names."""
+        """Add a row for each new cipher, and return the names of those ciphers."""
         self._known = catalogue.ciphers
         new = [name for name in self._known if name not in self.boxes]
         for name in new:
@@ -117,7 +119,7 @@ class CipherList(QWidget):
 
     @property
     def key_bits(self) -> dict[str, tuple[int, ...]]:
-        """Only where they are not the default."""
+        """The chosen key sizes of each cipher that has other sizes than its default."""
         chosen = {name: tuple(sorted(map(int, self.keys[name].values()))) for name in self.ciphers}
         return {
             name: bits
@@ -126,7 +128,7 @@ class CipherList(QWidget):
         }
 
     def show_choice(self, ciphers: Sequence[str], key_bits: Mapping[str, Sequence[int]]) -> None:
-        """Emits nothing."""
+        """This emits no signal."""
         self._tick(ciphers, key_bits)
         self._show_rows()
 
@@ -160,13 +162,11 @@ class CipherList(QWidget):
         self.changed.emit()
 
     def _ask_for_key(self, cipher: Cipher) -> None:
-        dialog = QInputDialog(self)
-        dialog.setWindowTitle("Add a key size")
-        dialog.setLabelText("Key bits")
-        dialog.setComboBoxItems([str(bits) for bits in cipher.key_bits])
-        if run_dialog(dialog):
+        sizes = [str(bits) for bits in cipher.key_bits]
+        prompt = f"Choose a key size for {cipher.label}, in bits."
+        if bits := ask_text(self, "Add a key size", prompt, "Add", choices=sizes):
             keys = self.keys[cipher.name]
-            keys.add(dialog.textValue(), cipher.key_label(int(dialog.textValue())))
-            keys.set_values([*keys.values(), dialog.textValue()])
+            keys.add(bits, cipher.key_label(int(bits)))
+            keys.set_values([*keys.values(), bits])
             self._keys_edited(cipher.name)
             self._show_rows()

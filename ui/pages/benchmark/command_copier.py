@@ -4,7 +4,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QGuiApplication
 
 from benchmark.base.errors import USER_ERRORS, explain
 from benchmark.plan.cases import check_runnable
@@ -26,12 +25,11 @@ class CommandCopier(QObject):
         self._form, self._view, self._figures = form, view, figures
 
     def _copy(self, words: Callable[[], list[str]], done: str) -> None:
-        def to_clipboard(made: list[str]) -> None:
-            QGuiApplication.clipboard().setText(command_line(made))
-            self._workspace.status.emit(done)
 
         self._banner.say("")
-        once(self, WORKING, self._banner.error).submit(words, to_clipboard)
+        once(self, WORKING, self._banner.error).submit(
+            words, lambda made: self._workspace.copy_text(command_line(made), done)
+        )
 
     def copy_plan(self) -> None:
         try:
@@ -52,11 +50,8 @@ class CommandCopier(QObject):
         self._copy(words, done)
 
     def copy_figure(self) -> None:
-        figure, runs, folders = (
-            self._view.figure(),
-            self._workspace.results,
-            self._workspace.folders,
-        )
+        figure, runs = self._view.figure(), self._workspace.results
+        folders = self._workspace.folders
         files = [path for run in runs for path in self._workspace.files_of(run)[:1]]
         if not (figure and self._view.chart.drawing):
             self._banner.error("There is no finished chart to make a command for.")

@@ -13,12 +13,12 @@ from energy.profiles import THIS_COMPUTER, Profile
 from ui.widgets.forms import plain_tip
 from ui.workspace import Workspace
 
-_TIP = "Where the cycles come from. Cores and boards are emulated; choose several to compare them."
-_CORE_TIP = "Cycles, flash and RAM. A bare core has no clock, so it has no time and no energy."
+_TIP = "Choose one device, or several to compare them. Cores and boards are emulated."
+_CORE_TIP = "A bare core gives cycles, flash and RAM. It has no clock, so no time and no energy."
 
 
 class _TickMenu(QMenu):
-    """It stays open while entries are ticked."""
+    """A menu that stays open while entries are ticked."""
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         action = self.actionAt(event.position().toPoint())
@@ -39,7 +39,7 @@ class DeviceChoice(QPushButton):
         self.setProperty("role", "menu")
         self._menu = _TickMenu(self, toolTipsVisible=True)
         self.setMenu(self._menu)
-        #: By the device's name.
+        #: The menu's entries, by the device's name.
         self.entries: dict[str, QAction] = {}
         #: A plan may bring boards that are not saved on this computer.
         self._brought: tuple[Profile, ...] = ()
@@ -69,7 +69,9 @@ class DeviceChoice(QPushButton):
         self._boards = [*self._saved.values(), *self._brought]
         self._devices = devices(self._boards)
         self._menu.clear()
-        self.entries = {HOST: self._add(THIS_COMPUTER.label, "Measured by a clock.")}
+        self.entries = {
+            HOST: self._add(THIS_COMPUTER.label, "The figures are measured by a clock.")
+        }
         for heading, boards in (("Emulated boards", True), ("Emulated cores", False)):
             self._menu.addSeparator()
             self._menu.addAction(heading).setEnabled(False)

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import msgspec
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QGuiApplication
 
 from benchmark.base.errors import BenchmarkError
 from benchmark.base.sizes import plural
@@ -147,14 +146,14 @@ class Documents(QObject):
             self.run_wanted.emit()
 
     def _show_plan(self, plan: Plan, paths: Paths) -> bool:
-        """Returns whether all of the plan's files are there."""
+        """Show the plan without its lost files, and return whether it had none."""
         lost = [item for item in plan.inputs if item.origin == "file" and item.id not in paths]
         gone = set(lost)
         inputs = tuple(item for item in plan.inputs if item not in gone)
         self._form.replace_plan(msgspec.structs.replace(plan, inputs=inputs), paths)
         self._whole_plan = plan
         if lost:
-            text = f"The plan leaves out what could not be found: {some_labels(lost)}"
+            text = f"These files were not found, so the plan leaves them out: {some_labels(lost)}"
             self._form.lost.say(text, "warning")
         return not lost
 
@@ -178,11 +177,7 @@ class Documents(QObject):
         return locations.locate(self._workspace.folders, missing, chosen, near)[0]
 
     def save_plan(self) -> None:
-        plan, paths, folders = (
-            self._form.plan(),
-            self._form.inputs.paths,
-            self._workspace.folders,
-        )
+        plan, paths, folders = self._form.plan(), self._form.inputs.paths, self._workspace.folders
         if path := ask_save_path(
             self._page, self._settings, "Save plan", "plan", {".json": PLAN_FILE}
         ):
@@ -210,7 +205,7 @@ class Documents(QObject):
     def _export_made(
         self, stem: str, make: Callable[[str], Table], *, csv_only: bool = False
     ) -> None:
-        """`make` gives the table for a file's suffix. A CSV file is told by its headings."""
+        """`make` gives the table for a file's suffix. A CSV file is known by its headings."""
 
         def ask(as_csv: Table) -> None:
             formats = table_formats(as_csv)
@@ -248,8 +243,8 @@ class Documents(QObject):
         shown = self._exporter()
 
         def to_clipboard(text: str) -> None:
-            QGuiApplication.clipboard().setText(latex_text(text) if latex else text)
-            self._workspace.status.emit("Copied the methods paragraph.")
+            done = "Copied the methods paragraph."
+            self._workspace.copy_text(latex_text(text) if latex else text, done)
 
         once(self, WORKING, self._banner.error).submit(
             lambda: methods.section(shown.rows, shown.profile), to_clipboard
@@ -263,7 +258,7 @@ class Documents(QObject):
         look, path = chosen
         exporter = replace(exporter, look=look)
         there = [each for each in exporter.chart_paths(path).values() if each.exists()]
-        question = f"{plural(len(there), 'chart')} of these names exist. Replace them?"
+        question = f"Saving will replace {plural(len(there), 'chart')} in that folder. Go on?"
         if not there or confirm(self._page, question, "Replace"):
             self._write(
                 lambda: exporter.save_all_charts(path),

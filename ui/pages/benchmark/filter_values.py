@@ -22,13 +22,13 @@ _WIDTH, _MOST_HEIGHT, _LETTERS_ACROSS = 640, 440, 72
 @dataclass(frozen=True)
 class Offer:
     heading: str
-    #: What people read, by the exact term.
+    #: The text of each chip, by its exact term in the filter.
     values: dict[str, str]
     left_out: int
 
 
 def offers_of(rows: Sequence[CaseRow]) -> list[Offer]:
-    """One for each way in which the cases differ. Skipped cases add no values."""
+    """Make an offer for each way in which the cases differ. Skipped cases add no values."""
     rows = [each for each in rows if each.measurement.status != "skipped"]
     offers = []
     for name, dimension in TERMS.items():
@@ -62,10 +62,10 @@ class FilterValues(QPushButton):
         self.popup.setProperty("role", "popup")
         self._area = QScrollArea(widgetResizable=True)
         self._area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        hint = label("A case must have one of the lit values in each row that has any.", "muted")
+        hint = label("A case is shown if it has one of the chosen values in each row.", "muted")
         clear = button("Clear", field.clear, "Show every case", "link")
         self.popup.setLayout(column(self._area, row(hint, None, clear), margin=10))
-        #: By heading.
+        #: The rows of chips, by their headings.
         self.chips: dict[str, Chips] = {}
         self.clicked.connect(self._open)
         field.textChanged.connect(self._follow_text)

@@ -34,7 +34,7 @@ class HistoryDialog(QDialog):
         self.table = TableView(workspace, "Saved runs")
         self._hint = label(role="muted")
         self.delete = button("Delete", self._delete)
-        self.rerun = button("Rerun", lambda: self._end("rerun"), "Run its plan again")
+        self.rerun = button("Rerun", lambda: self._end("rerun"), "Run the same plan again")
         self.rename = button("Rename…", self._rename)
         self.compare = button("Compare", self._compare, "Give the ratio of each case")
         self.show_button = button("Open", lambda: self._end("open"), role="primary")
@@ -54,7 +54,7 @@ class HistoryDialog(QDialog):
         self._load()
 
     def ask(self) -> tuple[str, list[Path]]:
-        """One of "open", "beside" and "rerun" with its files, oldest first, or "" and none."""
+        """Return "open", "beside" or "rerun" with the files, oldest first. Closing gives ""."""
         return (self._action, sorted(self._answer)) if run_dialog(self) else ("", [])
 
     def _chosen(self) -> list[Path]:
@@ -70,7 +70,7 @@ class HistoryDialog(QDialog):
         self._task.submit(read, self._show)
 
     def _show(self, listing: tuple[list[Path], Table]) -> None:
-        """The selection stays. At first it is the latest run that is not open, to compare with."""
+        """Keep the selection. At first, select the latest run that is not open, to compare with."""
         chosen = self._chosen()
         self._paths, table = listing
         if self._on_show.intersection(self._paths):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QKeySequence
-from PySide6.QtWidgets import QHeaderView, QInputDialog, QMenu, QTableView, QWidget
+from PySide6.QtWidgets import QHeaderView, QMenu, QTableView, QWidget
 
 from benchmark.base.errors import BenchmarkError
 from benchmark.base.sizes import format_size, parse_sizes, plural
@@ -13,7 +13,7 @@ from benchmark.plan.inputs import Gathered, Input, Paths, gather, sized_input, t
 from benchmark.plan.presets import sample_inputs
 from ui import theme
 from ui.tasks import LatestTask
-from ui.widgets.dialogs import ask_files, ask_folder, run_dialog
+from ui.widgets.dialogs import ask_files, ask_folder, ask_text
 from ui.widgets.forms import button, plain_tip, section
 from ui.workspace import Workspace
 
@@ -40,7 +40,7 @@ class _InputsModel(QAbstractTableModel):
         if role == _Role.DisplayRole:
             return format_size(item.size) if is_size else item.label
         if role == _Role.ToolTipRole:
-            return plain_tip(str(self.paths.get(item.id, "Comes with CipherBench")))
+            return plain_tip(str(self.paths.get(item.id, "CipherBench provides this input.")))
         if is_size and role == _Role.TextAlignmentRole:
             return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
         return QColor(theme.tokens().muted) if is_size and role == _Role.ForegroundRole else None
@@ -48,14 +48,14 @@ class _InputsModel(QAbstractTableModel):
 
 class InputList(QWidget):
     changed = Signal()
-    #: A sentence on what could not be added; empty if all could.
+    #: A sentence on what could not be added. It is empty if everything was added.
     problem = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self._model = _InputsModel(self)
-        #: Offered again, so that one mistake does not cost the whole list.
+        #: The text is offered again, so that one mistake does not cost the whole list.
         self._typed_sizes = "4KiB, 1MiB, 10MB"
         self._waiting: list[Path] = []
         self._gathering = LatestTask(self)
@@ -66,11 +66,12 @@ class InputList(QWidget):
         menu.addAction("Inputs of given sizes…", self.ask_for_sizes)
         menu.addAction("The samples", self.add_samples)
         self.add_button = button(
-            "Add files…", self.ask_for_files, "Or drop them on the window", "link"
+            "Add files…", self.ask_for_files, "You can also drop files on the window", "link"
         )
-        more = button("More", lambda: None, "Add a folder, samples or sized inputs", "link")
-        more.setMenu(menu)
-        self.remove_button = button("Remove", self.remove_selected, "The selected inputs", "link")
+        more = button("More", menu, "Add a folder, samples or sized inputs", "link")
+        self.remove_button = button(
+            "Remove", self.remove_selected, "Remove the selected inputs", "link"
+        )
         self.setLayout(
             section("Inputs", self.view, actions=(self.remove_button, self.add_button, more))
         )
@@ -112,7 +113,7 @@ class InputList(QWidget):
         return self._model.paths
 
     def set_inputs(self, inputs: Sequence[Input], paths: Paths) -> None:
-        """Emits nothing."""
+        """This emits no signal."""
         self._model.beginResetModel()
         self._model.paths = {item.id: paths[item.id] for item in inputs if item.id in paths}
         self._model.inputs = told_apart(inputs, paths)
@@ -163,12 +164,10 @@ class InputList(QWidget):
             self.add_paths([folder])
 
     def ask_for_sizes(self) -> None:
-        dialog = QInputDialog(self)
-        dialog.setWindowTitle("Add inputs of given sizes")
-        dialog.setLabelText("Sizes, separated by commas. Each is made as text when it is run.")
-        dialog.setTextValue(self._typed_sizes)
-        if run_dialog(dialog):
-            self._typed_sizes = dialog.textValue()
+        title = "Add inputs of given sizes"
+        prompt = "Separate the sizes with commas. Each input is filled with text when it is run."
+        if (typed := ask_text(self, title, prompt, "Add", self._typed_sizes)) is not None:
+            self._typed_sizes = typed
             try:
                 sizes = parse_sizes(self._typed_sizes, self.locale().decimalPoint())
                 self._add(list(map(sized_input, sizes)), {})

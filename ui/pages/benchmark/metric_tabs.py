@@ -39,9 +39,8 @@ class MetricTabs(QWidget):
         for index, name in enumerate(_NAMES):
             self.bar.addTab(_SHORT_NAMES.get(name, METRICS[name].label))
             self.bar.setTabToolTip(index, METRICS[name].heading)
-        self.others = button("Other ▾", lambda: None, "The metrics that have no tab", "link")
         self._menu = QMenu(self)
-        self.others.setMenu(self._menu)
+        self.others = button("Other ▾", self._menu, "Choose a metric that has no tab", "link")
         self._measured: Collection[str] = ()
         self.setLayout(row(self.bar, self.others, None, spacing=0))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -51,7 +50,7 @@ class MetricTabs(QWidget):
         return _NAMES[self.bar.currentIndex()]
 
     def set_value(self, name: str) -> None:
-        """Emits nothing."""
+        """This emits no signal."""
         self._arrange(name if name in _NAMES else _NAMES[0])
 
     def offer(self, measured: Collection[str], chosen: str) -> None:

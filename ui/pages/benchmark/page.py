@@ -39,13 +39,14 @@ class BenchmarkPage(Page):
         self.profiles = self.form.profiles
         self.control = RunControl(workspace, self)
         self.panel = RunPanel(self.control, self.run)
-        more = button("More", lambda: None, "Other exports, and commands to copy", "menu")
+        exports = QMenu(self)
+        more = button("More", exports, "Export more, or copy a command", "menu")
         self.results = ResultsView(workspace, more)
         self.figures = FigureMemory(workspace, self.results)
         self.documents = Documents(self, self.banner, self.form, self.results)
         self.commands = CommandCopier(self, self.banner, self.form, self.results, self.figures)
         self.documents.run_wanted.connect(self.run)
-        more.setMenu(self._export_menu())
+        self._fill_export_menu(exports)
         self._forecast = LatestTask(self)
         self._forecast.failed.connect(self._impossible)
         #: The latest run here. Running its plan again keeps the chart as the user set it.
@@ -69,7 +70,7 @@ class BenchmarkPage(Page):
         workspace.catalogue_changed.connect(self.form.follow_catalogue)
         workspace.plan_wanted.connect(self._edit_plan)
         self._restore_plan()
-        # The panel may be folded away.
+        # The profile panel may be folded away, so its warning is repeated here.
         self._damage = self.profiles.damage.text()
         self.banner.say(self._damage, "warning")
         workspace.profile_changed.connect(self._follow_damage)
@@ -80,8 +81,7 @@ class BenchmarkPage(Page):
             self._damage = self.profiles.damage.text()
             self.banner.say(self._damage, "warning")
 
-    def _export_menu(self) -> QMenu:
-        menu = QMenu(self)
+    def _fill_export_menu(self, menu: QMenu) -> None:
         menu.addAction("Export all charts…", self.documents.export_all_charts)
         menu.addAction("Export table…", self.documents.export_table)
         menu.addAction("Export the chart's numbers…", self.documents.export_pivot)
@@ -95,10 +95,9 @@ class BenchmarkPage(Page):
         menu.addAction("Copy methods as LaTeX", lambda: self.documents.copy_methods(latex=True))
         menu.addAction("Copy figure as command", self.commands.copy_figure)
         menu.addAction("Copy plan as command", self.commands.copy_plan)
-        return menu
 
     def _restore_plan(self) -> None:
-        """The plan from last time, less the files that have gone; else the first preset."""
+        """Show the last plan without the files that have gone, or else the first preset."""
         settings = self.workspace.settings
         with contextlib.suppress(msgspec.ValidationError, *USER_ERRORS):
             plan = msgspec.convert(settings.get("benchmark.plan", {}), Plan)

@@ -75,9 +75,9 @@ class PlanForm(QObject):
         self.undo.setShortcut(QKeySequence(QKeySequence.StandardKey.Undo))
         self.undo.hide()
         #: What another page, or a plan's file, has added that this form has no control for.
-        self.extras = Banner(button("Drop", self._drop_extras, "Make it a plain benchmark", "link"))
+        self.extras = Banner(button("Drop", self._drop_extras, "Run a plain benchmark", "link"))
         #: The files of an opened run that could not be found.
-        self.lost = Banner(button("Find…", self.search_wanted.emit, "Say where they are", "link"))
+        self.lost = Banner(button("Find…", self.search_wanted.emit, "Locate the files", "link"))
         self.inputs, self.ciphers = InputList(workspace), CipherList(workspace.catalogue)
         self.devices = DeviceChoice(workspace)
         self.modes = Chips(
@@ -92,10 +92,10 @@ class PlanForm(QObject):
         self.effort = Choice("Effort", {**efforts, _PASSES: "Fixed passes"})
         self.passes = QSpinBox(minimum=1, maximum=MAX_PASSES, value=10)
         self.repeat = QSpinBox(minimum=1, maximum=MAX_REPEAT)
-        self.repeat.setToolTip("Runs in fresh processes; with several, intervals are between runs")
+        self.repeat.setToolTip("Each run uses fresh processes. Several runs give a surer interval.")
         self.messages = ScopeForm(self)
         self.password = PasswordField(placeholder="None: random keys")
-        self.password.setToolTip("Keys are derived from it, off the clock. It is never stored.")
+        self.password.setToolTip("Keys are derived from the password, untimed. It is never stored.")
         self.repeat.setAccessibleName("Runs")
         effort = row(self.effort, label("Runs", "muted"), self.repeat)
         effort.setStretch(0, 1)
@@ -259,7 +259,7 @@ class PlanForm(QObject):
         self.changed.emit()
 
     def _summarise(self) -> None:
-        """A folded setting changes the run too, so none but the usual ones go unmentioned."""
+        """Name each folded setting that is not as usual, because it changes the run too."""
         usual, profile = Plan(()), self._workspace.profile
         unusual = [
             f"{name}: {', '.join(chips.buttons[value].text() for value in values) or 'none'}"
@@ -286,14 +286,14 @@ class PlanForm(QObject):
         for name, mode in MODES.items():
             owners = either([c.label for c in catalogue.ciphers.values() if mode in c.modes])
             possible = name in offered or not self.ciphers.ciphers
-            tip = mode.summary if possible else f"Only for {owners}, and none of them is chosen."
+            tip = mode.summary if possible else f"To use this mode, choose {owners}."
             self.modes.explain(name, tip, possible=possible)
         asked = Plan(
             (), self.ciphers.ciphers, tuple(self.modes.values()) or None, self.ciphers.key_bits
         )
         suites = [suite for suite in suites_of(asked, catalogue) if not suite.why_not()]
         self.implementations.explain(FASTEST, "A short trial picks one for each cipher and mode")
-        self.implementations.explain(ALL, "Every implementation that has the case")
+        self.implementations.explain(ALL, "Run each case in every implementation that has it")
         for name, adapter in catalogue.adapters.items():
             reasons = [adapter.why_not(suite) for suite in suites] or [None]
             possible = None in reasons
@@ -315,7 +315,7 @@ class PlanForm(QObject):
             )
             self.threads.explain(count, tip, possible=splits)
         paired = any(cipher.family is Family.PUBLIC_KEY for cipher in self._chosen())
-        tip = "Making a key pair" if paired else "Only public-key ciphers generate keys."
+        tip = "Time making a key pair" if paired else "Only public-key ciphers generate keys."
         self.operations.explain("keygen", tip, possible=paired)
-        self.operations.explain("setup", "Making a keyed context")
+        self.operations.explain("setup", "Time setting up the key")
         self._usual.setRowVisible(self.passes, self.effort.value() == _PASSES)

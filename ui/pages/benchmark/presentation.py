@@ -50,7 +50,7 @@ class PresentationRequest:
 class Presentation:
     wish: PresentationRequest
     every_row: Sequence[CaseRow]
-    #: Those that pass the filter.
+    #: The rows that pass the filter.
     rows: Sequence[CaseRow]
     chart: ResultsChart
     finding: str
@@ -59,16 +59,16 @@ class Presentation:
     which_table: str
     table: Table
     cautions: list[Caution]
-    #: Their labels, by name.
+    #: The ciphers' labels, by name.
     ciphers: dict[str, str]
     varying: dict[str, bool]
     metrics: list[str]
-    #: Of all the cases, whatever the filter.
+    #: The values to filter by. They come from all the cases, whatever the filter.
     offers: list[Offer]
 
 
 def present(wish: PresentationRequest, before: Presentation | None) -> Presentation:
-    """What the wish shares with the one before is not worked out again."""
+    """Work out what to show, and reuse whatever has not changed since `before`."""
     same_runs = before and before.wish.runs is wish.runs
     every = before.every_row if before and same_runs else rows_of(wish.runs)
     offers = before.offers if before and same_runs else offers_of(every)
@@ -124,7 +124,7 @@ def present(wish: PresentationRequest, before: Presentation | None) -> Presentat
 def _table_of_the_chart(
     rows: Sequence[CaseRow], which: str, spec: ChartSpec, wish: PresentationRequest
 ) -> Table:
-    """If there can be none, it is empty and its caption says why."""
+    """If the table cannot be made, return an empty one whose caption says why."""
     try:
         if which == "pivot":
             return pivot_table(rows, spec, wish.profile, wish.unit)

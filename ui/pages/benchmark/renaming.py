@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QInputDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from benchmark.results.records import LONGEST_NAME, Overview, checked_name, rename_results
 from ui.tasks import WORKING, once
-from ui.widgets.dialogs import complain, run_dialog
+from ui.widgets.dialogs import ask_text, complain
 from ui.workspace import Workspace
 
 
@@ -19,15 +19,10 @@ def ask_to_rename(
     files: Sequence[Path],
     done: Callable[[], object] = lambda: None,
 ) -> None:
-    dialog = QInputDialog(parent)
-    dialog.setWindowTitle("Name the run")
-    dialog.setLabelText(f"A name for the run of {run.start_text}. It is saved with the results.")
-    dialog.setTextValue(run.name or "")
-    for field in dialog.findChildren(QLineEdit):
-        field.setMaxLength(LONGEST_NAME)
-    if not run_dialog(dialog):
+    prompt = f"Name the run of {run.start_text}. The name is saved with the results."
+    typed = ask_text(parent, "Name the run", prompt, "Save", run.name or "", longest=LONGEST_NAME)
+    if typed is None:
         return
-    typed = dialog.textValue()
 
     def write() -> str:
         for path in files:

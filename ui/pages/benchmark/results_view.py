@@ -57,9 +57,7 @@ class ResultsView(QStackedWidget):
         self.controls.metric.set_value(workspace.settings.get("benchmark.metric", ""))
         self.chart = FigureView(workspace, "Chart")
         self.finding = paragraph()
-        self.more_cautions = button(
-            "More…", self._list_cautions, "Every warning, with advice", "link"
-        )
+        self.more_cautions = button("More…", self._list_cautions, "Show every warning", "link")
         self.cautions = Banner(self.more_cautions)
         self.table = TableView(workspace, "Results", whole_notes=True)
         self.table.keep_room_for(_LEAST_ROWS)
@@ -70,7 +68,7 @@ class ResultsView(QStackedWidget):
         )
         self.filter.setAccessibleName("Filter")
         self.filter.setToolTip(
-            "Words such as aes or encrypt, file names, or terms such as size=256"
+            "Type words such as aes or encrypt, file names, or terms such as size=256"
         )
         self.pick = FilterValues(self.filter)
         self.table_caption = paragraph(role="muted")
@@ -134,7 +132,7 @@ class ResultsView(QStackedWidget):
         self.which_table.set_options({"ratios": RATIOS})
 
     def figure(self) -> FigureSettings | None:
-        """The settings of the chart on show. None unless it is of the workspace's runs."""
+        """Return the settings of the chart on show, if it is a chart of the workspace's runs."""
         shown = self.shown
         if not shown or shown.wish.runs is not self._workspace.results:
             return None
@@ -142,7 +140,7 @@ class ResultsView(QStackedWidget):
         return FigureSettings(shown.chart.spec, wish.query, self.chart.options, wish.profile)
 
     def take_figure(self, figure: FigureSettings) -> None:
-        """Set the controls, the filter and the export's options. It shows at the next refresh."""
+        """Set the controls, the filter and the export's options, for the next refresh to show."""
         self._suggest = False
         self.controls.take_spec(figure.spec)
         self.chart.options = figure.options
@@ -190,7 +188,7 @@ class ResultsView(QStackedWidget):
     def _show(self, shown: Presentation) -> None:
         before, self.shown = self.shown, shown
         self.setCurrentIndex(1)
-        if not self._task.busy:  # Else the controls already hold a newer wish.
+        if not self._task.busy:  # Otherwise the controls already hold a newer request.
             self.controls.show_spec(shown.chart.spec, shown.ciphers, shown.varying, shown.metrics)
         if shown.chart.marks:
             self.chart.stem = shown.chart.spec.metric
@@ -226,7 +224,7 @@ class ResultsView(QStackedWidget):
             self.which_table.set_value(shown.which_table)
 
     def _show_cautions(self, shown: Presentation) -> None:
-        """The first in its place; the others a click away, so that the table keeps its room."""
+        """Show only the first warning, so that the table keeps its room. A link has the rest."""
         first, others = next(iter(shown.cautions), None), shown.cautions[1:]
         failed = first and first.concern is Concern.FAILED
         self.cautions.say(first.text if first else "", "danger" if failed else "warning")

@@ -1,19 +1,18 @@
 """The scope of a plan, and the sizes that only whole messages have."""
 
-from collections.abc import Callable, Sequence
-from typing import TypeVar, cast
+from collections.abc import Sequence
+from functools import partial
+from typing import cast
 
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QWidget
 
-from benchmark.base.errors import BenchmarkError
 from benchmark.base.sizes import parse_size, parse_sizes
 from benchmark.plan.definition import SCOPES, Plan, Scope
 from ciphers.suite import Suite
+from ui.widgets.fields import read_field
 from ui.widgets.forms import Choice, plain_tip, set_variant
-
-T = TypeVar("T")
 
 _SCOPE_TIP = (
     "Whole messages: the IV or nonce, the padding and the tag are on the clock.\n"
@@ -30,18 +29,6 @@ def _field(name: str, placeholder: str, tip: str) -> QLineEdit:
     return field
 
 
-def _read(field: QLineEdit, parse: Callable[[str, str], T], empty: T) -> T:
-    """Marks the field, and raises, unless it is empty or can be read."""
-    text = field.text().strip()
-    try:
-        value = parse(text, field.locale().decimalPoint()) if text else empty
-    except BenchmarkError as error:
-        set_variant(field, "invalid", True)
-        raise BenchmarkError(f"{field.accessibleName()}: {error}") from None
-    set_variant(field, "invalid", False)
-    return value
-
-
 class ScopeForm(QObject):
     """A field is shown, and counts, only where it has an effect."""
 
@@ -53,7 +40,7 @@ class ScopeForm(QObject):
         self.scope.setToolTip(plain_tip(_SCOPE_TIP))
         self.packets = _field(
             "Packets",
-            "None: one message an input",
+            "None: inputs stay whole",
             "Cut each input into messages of this size. Several sizes, such as 64, 512, 1500, "
             "make a sweep.",
         )
@@ -71,11 +58,11 @@ class ScopeForm(QObject):
             field.textEdited.connect(self.edited)
 
     def fields(self) -> dict[str, QWidget]:
-        """All but `packets`, which is among the usual choices."""
+        """Return every field except `packets`, which stands among the usual choices."""
         return {"Scope": self.scope, "AAD": self.aad, "Tag": self.tag}
 
     def unusual(self) -> list[str]:
-        """Those of `fields` that count and are not as usual, in words."""
+        """Describe those of `fields` that have an effect and are not as usual."""
         if not self._whole:
             return [self.scope.currentText()]
         sizes = {"AAD": self.aad.text().strip(), "Tag": self.tag.value()}
@@ -92,9 +79,9 @@ class ScopeForm(QObject):
     def applied_to(self, plan: Plan) -> Plan:
         plan = replace(plan, scope=cast(Scope, self.scope.value()))
         if self._whole:
-            plan = replace(plan, packet_bytes=tuple(_read(self.packets, parse_sizes, [])))
+            plan = replace(plan, packet_bytes=tuple(read_field(self.packets, parse_sizes) or ()))
         if self._whole and self._tagged:
-            aad = _read(self.aad, lambda text, point: parse_size(text, point, least=0), 0)
+            aad = read_field(self.aad, partial(parse_size, least=0)) or 0
             plan = replace(plan, aad_bytes=aad, tag_bytes=int(self.tag.value() or 0) or None)
         return plan
 

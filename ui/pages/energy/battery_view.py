@@ -23,7 +23,8 @@ from ui.workspace import Workspace
 
 _ADVICE = (
     "Unplug the charger, close other programs and keep the screen as it is. The test rests until "
-    f"the level has fallen this far, then repeats the case as far. It stops at {LOW_PERCENT}%."
+    "the level has fallen by this much, and then repeats the case until it has fallen as much "
+    f"again. It stops at {LOW_PERCENT}%."
 )
 
 
@@ -102,7 +103,7 @@ class BatteryView(EnergyView):
         if not rows:
             self.show_nothing(NO_RESULTS)
         elif capacity is None:
-            self.show_nothing("Give a battery's capacity in watt-hours; it is on its label.")
+            self.show_nothing("Type the capacity in watt-hours, from the battery's label.")
         else:
             self.task.submit(partial(projection_table, rows, capacity, metric, profile), self._show)
 

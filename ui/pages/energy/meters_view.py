@@ -76,7 +76,7 @@ class MetersView(EnergyView):
         for each in found:
             states.setdefault(each.summary, []).append(each.kind.label)
         lines = [f"{'; '.join(labels)}:\n{state}" for state, labels in states.items()]
-        self.states.setText("\n\n".join(lines) or "None is known for this system.")
+        self.states.setText("\n\n".join(lines) or "No meter is known for this system.")
         self.refresh()
 
     def _plan(self) -> Plan:

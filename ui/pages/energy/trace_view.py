@@ -160,7 +160,9 @@ class TraceView(EnergyView):
             self._reading.submit(partial(_read_trace, self._path, settings), self._loaded)
 
     def _ask(self, question: str) -> None:
-        self.show_nothing("Answer on the left; the first rows are below." if self._path else "")
+        self.show_nothing(
+            "Answer the question on the left. The first rows are below." if self._path else ""
+        )
         self.banner.say(question, "warning" if self._path else "danger")
         self.tabs.setCurrentWidget(self.first_rows)
 

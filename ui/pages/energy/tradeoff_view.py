@@ -35,7 +35,7 @@ class TradeOffView(AnsweringView):
         )
         # A waiver is for one question, so it is not remembered.
         self.integrity = Choice("Integrity", {"required": "Required", "waived": "Waived"})
-        self.integrity.setToolTip("Waive it only if something else detects tampering")
+        self.integrity.setToolTip("Waive integrity only if something else detects tampering")
         self.input = Choice("Input", {})
         self.operation = Choice("Operation", {each: OPERATIONS[each] for each in DIRECTIONS})
         self.source = Choice("Energy", SOURCES)
@@ -49,7 +49,7 @@ class TradeOffView(AnsweringView):
         self.measure = self.run_button(
             "Measure every cipher and key size",
             lambda: self.run_and_show(tradeoff_plan(self.workspace.catalogue)),
-            "On a sample, in CBC, CTR and the authenticated modes",
+            "Run them on a sample, in CBC, CTR and the authenticated modes",
         )
         flaws = "\n\n".join(flaw.reason for flaw in Flaw)
         self.settings = stacked(

@@ -71,7 +71,7 @@ class EnergyView(QObject):
     """`settings` goes into the sidebar, and `body` beside it."""
 
     title: str
-    #: Whether the choice of a device profile matters to it.
+    #: Whether the choice of a device profile matters to this view.
     uses_profile = True
     settings: QWidget
     body: QWidget
@@ -97,7 +97,7 @@ class EnergyView(QObject):
         return [row for row in rows_of(self.workspace.results) if row.ok]
 
     def refresh(self) -> None:
-        """Bring it up to date with the workspace. Called only while it is on show."""
+        """Bring the view up to date with the workspace. This is called only while it is on show."""
         raise NotImplementedError
 
     def show_nothing(self, reason: str) -> None:
@@ -124,7 +124,7 @@ class EnergyView(QObject):
         )
 
     def run_and_show(self, plan: Plan) -> None:
-        """Its results replace those on show, which stay in the history."""
+        """Run the plan. Its results replace those on show, which stay in the history."""
 
         def show(results: Results) -> None:
             self.warn_of(results)
@@ -144,7 +144,7 @@ class EnergyView(QObject):
         )
 
     def _attempt(self, action: Callable[[], object]) -> None:
-        """Whatever the user can mend is said in the banner."""
+        """Do the action, and show in the banner any error that the user can mend."""
         self.banner.say("")
         try:
             action()

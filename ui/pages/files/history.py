@@ -1,7 +1,7 @@
 """What became of each file: its figures, and what there is to know about it."""
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QGuiApplication
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QPlainTextEdit, QStackedLayout, QWidget
 
 from benchmark.reports.file_table import outcome_table
@@ -20,12 +20,13 @@ class FileHistory(QWidget):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
-        #: The latest first.
+        #: The latest outcome comes first.
         self.outcomes: list[FileOutcome] = []
         self._hertz: float | None = None
         self._clock = LatestTask(self)
         self.banner = Banner()
         self.table = TableView(workspace, "Results")
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # The suffix stays in view.
         self.table.selected.connect(self._describe)
         self.caption = label(role="muted", wrap=True)
         self.details = QPlainTextEdit(readOnly=True)
@@ -34,9 +35,9 @@ class FileHistory(QWidget):
         self.details.setTextInteractionFlags(Qt.TextInteractionFlag.TextBrowserInteraction)
         self.details.setFixedHeight(_DETAIL_LINES * self.fontMetrics().lineSpacing() + 20)
         self.copy_button = button(
-            "Copy command", self._copy_command, "The openssl command that decrypts it", "link"
+            "Copy command", self._copy_command, "Copy the openssl command that decrypts it", "link"
         )
-        self.open_button = button("Open folder", self._open_folder, "Where it was saved", "link")
+        self.open_button = button("Open folder", self._open_folder, "Show the saved file", "link")
         self.invitation = label(
             "Each file is listed here when it is done, with the time and the energy that it took.",
             "muted",
@@ -90,8 +91,7 @@ class FileHistory(QWidget):
 
     def _copy_command(self) -> None:
         if outcome := self._chosen():
-            QGuiApplication.clipboard().setText(outcome.command)
-            self._workspace.status.emit("Copied the command.")
+            self._workspace.copy_text(outcome.command, "Copied the command.")
 
     def _open_folder(self) -> None:
         if (outcome := self._chosen()) and outcome.receipt:

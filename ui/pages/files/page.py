@@ -94,10 +94,10 @@ class FilesPage(Page):
         if format_name:
             self.form.format.set_value(format_name)
         elif self.form.direction == "decrypt":
-            # Having opened an OpenSSL file is no wish to write one.
+            # A user who has decrypted an OpenSSL file has not asked to write that format.
             self.form.format.set_value(NativeFormat.name)
         self.set_direction(DIRECTIONS[bool(format_name)])
-        self.history.banner.say("")  # It spoke of other files.
+        self.history.banner.say("")  # The banner was about other files.
         self.form.focus_secret()
 
     def _ask_folder(self) -> None:

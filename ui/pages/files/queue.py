@@ -46,7 +46,7 @@ def _examine(paths: list[Path]) -> tuple[dict[Path, _Entry], list[str]]:
 
 class FileQueue(QWidget):
     changed = Signal()
-    #: Files were added, and all in the queue have this format; "" if none is encrypted.
+    #: Files were added, and all in the queue have this format. It is "" if none is encrypted.
     recognised = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
@@ -57,6 +57,7 @@ class FileQueue(QWidget):
         self._examiner = LatestTask(self)
         self.banner = Banner()
         self.table = TableView(workspace, "Files")
+        self.table.setTextElideMode(Qt.TextElideMode.ElideMiddle)  # The suffix stays in view.
         self.table.selected.connect(self._enable)
         delete = QShortcut(QKeySequence.StandardKey.Delete, self.table, self._remove_selected)
         delete.setContext(Qt.ShortcutContext.WidgetShortcut)

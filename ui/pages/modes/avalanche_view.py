@@ -61,7 +61,7 @@ class AvalancheView(ModesView):
         bit = self.bit.value() - 1
 
         def work(job: SceneJob) -> Scene:
-            job.say(f"Preparing the rounds of {demo.label}. The first time, that means compiling…")
+            job.say(f"Preparing the rounds of {demo.label}. They are compiled the first time…")
             flip = flip_one(demo, target, bit)
             return avalanche_scene(demo, target, bit, flip, _spread(demo, target))
 
@@ -69,7 +69,7 @@ class AvalancheView(ModesView):
             def progress(share: float) -> None:
                 job.say(f"Flipping each bit in turn: {share:.0%}")
 
-            job.say(f"Preparing {demo.label}. The first time, that may mean compiling…")
+            job.say(f"Preparing {demo.label}. It may need compiling the first time…")
             return matrix_scene(demo, target, avalanche_matrix(demo, target, progress))
 
         return work if self.topic.value() == "rounds" else matrix

@@ -36,7 +36,7 @@ class KeyStreamSaver(QWidget):
         self.button.setEnabled(not self._task.busy)
 
     def _start(self) -> None:
-        """Telling an earlier file from a foreign one takes the cipher, which may need compiling."""
+        """Work in the background: knowing our own earlier file may mean compiling the cipher."""
         self.button.setEnabled(False)
         self._task.submit(partial(key_stream_formats, self.demo), partial(self._ask, self.demo))
 

@@ -27,9 +27,7 @@ class DemoKeys(QWidget):
         super().__init__()
         self._settings = settings
         self.demo = _remembered(settings, catalogue)
-        self.reset = button(
-            "Reset", self._reset, "Go back to the key and IV of a first start", "link"
-        )
+        self.reset = button("Reset", self._reset, "Go back to the default key and IV", "link")
         self.reset.setAccessibleName("Reset the key and IV")
         self.cipher = CipherChoice(catalogue.symmetric_ciphers.values())
         self.key_size = Choice("Key size", {})
@@ -76,7 +74,7 @@ class DemoKeys(QWidget):
         set_variant(field, "invalid", bool(problem))
         field.setAccessibleDescription(problem)
         text = self.key.accessibleDescription() or self.iv.accessibleDescription()
-        self.problem.setText(f"{text} The last valid one is in use." if text else "")
+        self.problem.setText(f"{text} The last valid value is in use." if text else "")
         self.problem.setVisible(bool(text))
 
     def _choose(self, with_size: bool, _index: int) -> None:

@@ -33,7 +33,7 @@ class PictureChooser(QWidget):
         self._own: Picture | None = None
         self.choice = Choice("Picture", {name: name for name in FLAT_PICTURES})
         self.choice.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        tip = f"Your own picture, of up to {MAX_MEGAPIXELS} megapixels. Or drop it on this page."
+        tip = f"Open a picture of up to {MAX_MEGAPIXELS} megapixels, or drop one on this page."
         self.open_button = button("Open…", self._ask, tip)
         self.open_button.setAccessibleName("Open a picture")
         self.banner = Banner()
@@ -57,7 +57,7 @@ class PictureChooser(QWidget):
         self._modes.setVisible(any(len(cipher.modes) > 1 for cipher in ciphers))
 
     def picture(self) -> Callable[[], Picture]:
-        """To be called in the background, since a sample may have to be drawn."""
+        """Return a function to call in the background, since a sample may have to be drawn."""
         own = self._own
         if own and self.choice.value() == _OWN:
             return lambda: own

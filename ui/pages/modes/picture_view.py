@@ -24,7 +24,9 @@ class PictureView(ModesView):
         self._panels: ModeResults[Panel] = ModeResults()
         self.highlight = QCheckBox("Highlight repeated blocks")
         self.implementation = Choice("Implementation", {})
-        self.implementation.setToolTip("Each gives the same bytes, at its own speed")
+        self.implementation.setToolTip(
+            "All implementations give the same bytes, at different speeds"
+        )
         self.setLayout(column(self.highlight, form({"Implementation": self.implementation})))
         self.highlight.toggled.connect(self.changed)
         self.implementation.currentIndexChanged.connect(self.changed)

@@ -35,7 +35,7 @@ class SceneView(FigureView):
         self._adopt(scene)
 
     def show_unfinished(self, scene: Scene) -> None:
-        """On show, but not to be exported."""
+        """Show a scene that cannot be exported yet."""
         self.show_message("")
         self._adopt(scene)
 
@@ -53,7 +53,7 @@ class SceneView(FigureView):
         self.update()
 
     def placement(self) -> QTransform:
-        """From the scene's units to the widget's."""
+        """Map the scene's units to the widget's pixels."""
         width, height = self.width(), self.height()
         scale = min((width - 2 * _MARGIN) / WIDTH, (height - 2 * _MARGIN) / HEIGHT)
         left, top = (width - scale * WIDTH) // 2, (height - scale * HEIGHT) // 2

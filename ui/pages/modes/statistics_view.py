@@ -59,11 +59,10 @@ class StatisticsView(ModesView):
         #: The names of the ciphers that are compared with the page's own.
         self._others: list[str] = []
         self.topic = Choice("Show", TOPICS)
-        self.add = button("Add", lambda: None, "Put other ciphers in the same table", "link")
-        self.add.setAccessibleName("Add a cipher to the table")
         self.others = QMenu(self)
         self.others.aboutToShow.connect(self._list_ciphers)
-        self.add.setMenu(self.others)
+        self.add = button("Add", self.others, "Put other ciphers in the same table", "link")
+        self.add.setAccessibleName("Add a cipher to the table")
         self.clear = button("Clear", self._clear, "Show only the page's own cipher", "link")
         self._compared = label(role="muted", wrap=True)
         self.key_stream = KeyStreamSaver(workspace)
@@ -77,7 +76,7 @@ class StatisticsView(ModesView):
         # The drawing shows the table; this only copies and exports it.
         self._table = TableView(workspace, "Statistics")
         self._table.hide()
-        self.copy_table = button("Copy table", self._table.copy, "To paste into a spreadsheet")
+        self.copy_table = button("Copy table", self._table.copy, "Copy for a spreadsheet")
         self.export_table = button("Export table…", self._table.export, "CSV, Markdown or LaTeX")
         fields = form({"Show": self.topic, "Data": self.side, "Flip": self.change})
         others = section("Other ciphers", self._compared, actions=(self.add, self.clear))
@@ -104,7 +103,7 @@ class StatisticsView(ModesView):
         self.changed.emit()
 
     def _demos(self) -> list[Demo]:
-        """The others have their usual key size, and take the start of the same key."""
+        """The other ciphers have their usual key size, and take the start of the same key."""
         own = self._demo
         return [
             own,

@@ -35,8 +35,8 @@ class StepsView(ModesView):
         self.position.setAccessibleName("Step")
         self.position.setPageStep(2)
         self._counter = label(role="muted")
-        self.back = button("Back", lambda: self.nudge(-1, 0), "The step before")
-        self.next = button("Next", self._advance, "The next step", "primary")
+        self.back = button("Back", lambda: self.nudge(-1, 0), "Go back a step")
+        self.next = button("Next", self._advance, "Go on a step", "primary")
         self._form = form({"Mode": self.mode, "Direction": self.direction})
         #: The mode of the walk, which is the cipher's own if it has only one.
         self._mode = CBC.name

@@ -25,9 +25,9 @@ class SceneJob:
     """The work on one scene: whether to stop early, and what to show meanwhile."""
 
     def __init__(self) -> None:
-        #: Set by the window when another choice has been made.
+        #: The window sets this when another choice has been made.
         self.outdated = False
-        #: Called by the window, if the job takes long enough for anyone to notice.
+        #: The window calls this if the job takes long enough for anyone to notice.
         self.meanwhile: Callable[[], Scene] = partial(waiting_scene, "Working…")
 
     def report(self, meanwhile: Callable[[], Scene]) -> None:
@@ -70,7 +70,7 @@ class ModeResults(Generic[T]):
         compute: Callable[[str, OnProgress, T | None], T],
         draw: Callable[[Mapping[str, T | Pending | str]], Scene],
     ) -> Mapping[str, T | str]:
-        """A row that cannot be had has the reason in the place of its result."""
+        """A row that cannot be worked out holds the reason in place of its result."""
         settings = settings, demo.catalogue, demo.suite()
         secrets = demo.key_material, demo.iv_material
         if settings != self._settings:
@@ -120,7 +120,7 @@ class ModesView(QWidget):
     changed = Signal()
 
     def follow(self, demo: Demo) -> None:
-        """Offer only the settings that apply to this cipher. It emits nothing."""
+        """Offer only the settings that apply to this cipher. No signal is emitted."""
 
     def advice(self) -> str:
         """Two or three plain sentences on what to look for."""
@@ -131,7 +131,7 @@ class ModesView(QWidget):
         raise NotImplementedError
 
     def shown(self, scene: Scene | None) -> None:
-        """The finished scene is on show; `None` while there is none."""
+        """The page has shown the finished scene, or None while there is no finished scene."""
 
     def pick(self, value: int) -> None:
         """A cell of the drawing was clicked."""
@@ -141,7 +141,7 @@ class ModesView(QWidget):
 
 
 class SteeredChoice(Choice):
-    """It steps aside from a value that the cipher lacks, and goes back to it when it can."""
+    """A choice that leaves a value which the cipher lacks, and returns to it when it can."""
 
     #: The user's own choice, while another stands in for it.
     _wanted: str | None = None
@@ -154,7 +154,7 @@ class SteeredChoice(Choice):
         self._wanted = None
 
     def steer(self, reasons: Mapping[str, str | None]) -> None:
-        """Forbid each value that has a reason. It emits nothing."""
+        """Forbid each value that has a reason. No signal is emitted."""
         values = [self.itemData(index) for index in range(self.count())]
         for value in values:
             self.forbid(value, reasons.get(value))
@@ -170,5 +170,5 @@ def mode_reasons(demo: Demo, modes: Iterable[Mode]) -> dict[str, str | None]:
 
 
 def counter(highest: int, value: int) -> QSpinBox:
-    """A number from one, the way people count."""
+    """Make a spin box that counts from one."""
     return QSpinBox(minimum=1, maximum=highest, value=value)

@@ -58,7 +58,7 @@ class StudyChooser(QObject):
         self.full = QCheckBox("Full form: every file, and any instrument")
         self.full.clicked.connect(self.changed)
         self.inputs = label(role="muted", wrap=True)
-        self._own = button("Use my files…", self._ask, "Or drop them on the page", "link")
+        self._own = button("Use my files…", self._ask, "You can also drop them here", "link")
         self.reset = button("Reset", partial(self._take, Gathered()), "Use the samples", "link")
         self._gathering = LatestTask(self)
         self._gathering.failed.connect(self.problem)

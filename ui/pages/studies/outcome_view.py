@@ -23,7 +23,7 @@ _NOT_YET = "Run the study to draw its figures."
 
 
 def _drawing(outcome: StudyOutcome, figure_id: str, view_title: str) -> tuple[Drawing | None, str]:
-    """With a sentence on what it shows."""
+    """Return the figure's drawing, and a sentence on what it shows."""
     if figure_id == _CLAIMS:
         return ClaimsChart(outcome), ""
     figure = next(each for each in outcome.study.figures if each.id == figure_id)
@@ -63,7 +63,7 @@ class OutcomeView(QTabWidget):
         self.view.activated.connect(self._draw)
 
     def show_outcome(self, study: Study, outcome: StudyOutcome | None) -> None:
-        """Without an outcome, what the paper says."""
+        """Show the verdicts, or only the paper's claims if there is no outcome."""
         same, scrolled = study is self._study, self.verdicts.verticalScrollBar().value()
         self._study, self.outcome = study, outcome
         self._write()

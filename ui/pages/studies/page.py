@@ -49,7 +49,7 @@ def _prepared(
 def _judged(
     study: Study, results: Results | None, folders: Folders, profile: Profile
 ) -> tuple[StudyOutcome | None, str]:
-    """With any reasons to doubt the run."""
+    """Judge the study's latest run. The text gives any reasons to doubt that run."""
     if not (results := results or latest_run(study, folders)):
         return None, ""
     outcome = StudyOutcome(results, profile)
@@ -63,7 +63,7 @@ def _load_study_run(path: Path, profile: Profile) -> Results:
 class StudiesPage(Page):
     def __init__(self, workspace: Workspace, parent: QWidget) -> None:
         super().__init__(workspace, parent)
-        #: By study: the run that was last made or opened.
+        #: The run that was last made or opened, for each study.
         self._runs: dict[str, Results] = {}
         self._plan: Plan | None = None
         self._live: Results | None = None
@@ -72,11 +72,11 @@ class StudiesPage(Page):
         self.control = RunControl(workspace, self)
         self.panel = RunPanel(self.control, self.run, "Run study")
         self.lacking = label(role="muted", wrap=True)
-        self.edit = button("Edit the plan…", self._edit, "Change it and save it as your own")
+        self.edit = button("Edit the plan…", self._edit, "Change the plan, and save it as your own")
         self.title, self.source = label(role="title", wrap=True), label(role="muted", wrap=True)
         self.banner, self.headline, self.cautions = Banner(), Banner(), Banner()
-        self.open = button("Open results…", self._ask_for_results, "Of a study run earlier", "link")
-        self.export = button("Export all…", self._export, "Report, figures and tables", "link")
+        self.open = button("Open results…", self._ask_for_results, "Open a study's run", "link")
+        self.export = button("Export all…", self._export, "Save the report and figures", "link")
         corner = frame(row(self.open, self.export, spacing=4))
         self.outcome = OutcomeView(workspace, self.chooser.study, corner)
         self._preparing, self._judging = LatestTask(self), LatestTask(self)
@@ -138,7 +138,7 @@ class StudiesPage(Page):
         self.control.start(self._plan, self.chooser.files.paths)
 
     def _edit(self) -> None:
-        self.workspace.page_wanted.emit("Benchmark")  # It hears nothing until it has been built.
+        self.workspace.page_wanted.emit("Benchmark")  # That page hears nothing until it is built.
         self.workspace.plan_wanted.emit(self._plan, self.chooser.files.paths)
 
     def _grown(self, results: Results) -> None:
