@@ -61,7 +61,7 @@ class AvalancheView(ModesView):
         bit = self.bit.value() - 1
 
         def work(job: SceneJob) -> Scene:
-            job.say(f"Preparing the rounds of {demo.label}. They are compiled the first time…")
+            job.say(f"Preparing the rounds of {demo.label}. They need compiling the first time…")
             flip = flip_one(demo, target, bit)
             return avalanche_scene(demo, target, bit, flip, _spread(demo, target))
 

@@ -91,7 +91,6 @@ class StudiesPage(Page):
         self.chooser.changed.connect(self._choice_changed)
         self.chooser.problem.connect(self.banner.error)
         self._preparing.failed.connect(self._impossible)
-        self._judging.failed.connect(self.banner.error)
         self.control.grown.connect(self._grown)
         self.control.ended.connect(self._ended)
         self.control.failed.connect(self.banner.error)
