@@ -47,7 +47,10 @@ def _figure(drawing: Drawing, look: ChartLook) -> Iterator["Figure"]:
     with styled(look), warnings.catch_warnings():
         # A sign in a file's name that no installed font has is drawn as a box.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        yield drawing(look)
+        yield (figure := drawing(look))
+    # A figure is a web of cycles. Left to the collector, old figures would stall the window.
+    for artist in figure.findobj():
+        vars(artist).clear()
 
 
 def _text_to_paste(figure: "Figure", look: ChartLook) -> str:
@@ -75,9 +78,8 @@ def rasterise(drawing: Drawing, look: ChartLook) -> Raster:
             ((box.xmin, height - box.ymax, abs(box.width), abs(box.height)), text)
             for box, text in tips_of(figure)
         ]
-    return Raster(
-        width, height, rgba, tips, (look.width, look.height), _text_to_paste(figure, look)
-    )
+        caption = _text_to_paste(figure, look)
+    return Raster(width, height, rgba, tips, (look.width, look.height), caption)
 
 
 def figure_bytes(drawing: Drawing, look: ChartLook, suffix: str) -> bytes:

@@ -1,10 +1,12 @@
 import base64
 import csv
+import gc
 import html
 import io
 import re
 import shutil
 import subprocess
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +20,8 @@ from energy.profiles import THIS_COMPUTER
 from tests.made_up import measurement, rows
 from tests.support import AWKWARD_NAMES
 from ui.charts.look import ChartLook
+from ui.charts.results import ResultsChart
+from ui.export.figures import rasterise
 from ui.export.results import Exporter
 from ui.export.tables import latex_text
 
@@ -124,3 +128,22 @@ def test_a_pdf_embeds_truetype_fonts(export):
 def test_an_absurd_number_of_pixels_is_refused(export):
     with pytest.raises(BenchmarkError, match="megapixels"):
         export("c.png", look=ChartLook(20, 20, dpi=1200, fixed_height=True))
+
+
+def test_a_drawn_figure_is_freed_without_the_cycle_collector():
+    chart, parts = ResultsChart(rows(measurement(0.001)), ChartSpec(), THIS_COMPUTER), []
+
+    def drawing(look):
+        figure = chart(look)
+        parts.extend(map(weakref.ref, [figure, *figure.axes, *figure.texts]))
+        return figure
+
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        rasterise(drawing, ChartLook(dpi=50))
+        assert parts
+        assert [each() for each in parts if each()] == []
+    finally:
+        if collecting:
+            gc.enable()

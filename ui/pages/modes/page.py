@@ -46,7 +46,8 @@ class ModesPage(Page):
         self.canvas = SceneView(workspace)
         top = row(self.tabs, None, *self.canvas.buttons())
         main = column(top, card(self.advice, self.canvas), margin=10)
-        self.lay_out(self.keys, self.source, *self.views, main=main)
+        self._sections = column(self.keys, self.source, spacing=12)
+        self.lay_out(self._sections, main=main)
 
         self._job = SceneJob()
         self._task = LatestTask(self)
@@ -85,6 +86,8 @@ class ModesPage(Page):
         self.keys.follow_catalogue(self.workspace.catalogue)
 
     def _switch(self) -> None:
+        if not self.view.parent():  # Styling a view takes time, so it joins the page only now.
+            self._sections.addWidget(self.view)
         for view in self.views:
             view.setVisible(view is self.view)
         self.source.setVisible(self.view.uses_picture)
