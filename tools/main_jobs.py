@@ -2,7 +2,7 @@
 
     python tools/main_jobs.py [SCREENSHOT.png]
 
-CI runs this on an installed wheel. `.ci/windows` runs it as a Windows program under Wine.
+CI runs this on an installed wheel, and again as a Windows program under Wine.
 """
 
 import contextlib
@@ -21,14 +21,23 @@ def check(holds: object, what: str) -> None:
     print(f"Passed: {what}.", flush=True)
 
 
+def rows_of(path: str, *columns: str) -> list[tuple[str, ...]]:
+    with Path(path).open(encoding="utf-8-sig") as file:
+        return [tuple(row[column] for column in columns) for row in csv.DictReader(file)]
+
+
 def commands() -> None:
+    command("verify", "--cipher", "rc6")
     original = random_file(Path(NAME), 100_000).read_bytes()
     command("run", NAME, "--cipher", "aes,rc6", "--effort", "quick", "--out", "run.json")
     for name in ("run.csv", "run.pdf"):
         command("export", "run.json", "--out", name)
-    with Path("run.csv").open(encoding="utf-8-sig") as file:
-        rows = [(row["input"], row["status"]) for row in csv.DictReader(file)]
+    rows = rows_of("run.csv", "input", "status")
     check(rows == [(NAME, "ok")] * 4, "a run on a file, and its exports")
+    command("run", "--cipher", "aes", "--size", "1KiB", "--device", "nrf52832", "--out", "m4.json")
+    command("export", "m4.json", "--out", "m4.csv")
+    rows = rows_of("m4.csv", "device", "status")
+    check(rows == [("nrf52832", "ok")] * 2, "a run on an emulated board")
     command("picture", "--out", "modes.png")
     Path("password").write_text("correct horse")
     secret = ("--password-file", "password")
