@@ -1,7 +1,8 @@
 """How long each feature takes, through the command line and through the window.
 
-xvfb-run -a python tools/feature_benchmark.py [commands start window coming_back pages endurance]
+xvfb-run -a python tools/feature_benchmark.py [PART...]
 
+The parts are commands, runs, start, window, coming_back, pages and endurance.
 The Modes page, power traces and file encryption have finer benchmarks beside this one.
 """
 
@@ -27,11 +28,15 @@ from benchmark.plan.definition import Plan
 from benchmark.plan.inputs import Input, sized_input
 from benchmark.plan.presets import preset_plan
 from benchmark.results.records import load_results, save_results
+from ciphers.plugins.probe import probe
+from energy.cores import CORES
 from energy.profiles import custom
+from samples import example_rounds
 from samples.catalogue import SAMPLES
 from ui.charts.look import ChartLook
 from ui.export.figures import save_figure
 from ui.pages.energy.page import VIEWS
+from ui.pages.energy.sensor_view import SensorView
 from ui.pages.energy.trace_view import TraceView
 from ui.tasks import DRAWING, once
 
@@ -96,25 +101,36 @@ def commands(folder: Path) -> None:
     (folder / "password").write_text("a password")
     secret = ("--password-file", folder / "password", "--force")
     note, film = random_file(folder / "note", 3001), random_file(folder / "film", 237_000_001)
+    exports = {
+        "a PDF": ["x.pdf"],
+        "a CSV": ["x.csv"],
+        "a report": ["x.html"],
+        "a pivot": ["x.tex", "--pivot"],
+        "samples": ["samples.csv", "--samples"],
+    }
     jobs = {
         "--help": ["--help"],
         "info": ["info"],
         "verify": ["verify"],
-        "run, one sample, 12 cases": ["run"],
-        "run, 10 mixed files, 120 cases": ["run", mixed_folder(folder, 10)],
-        "run, 237 MB, AES": ["run", film, "--cipher", "aes"],
         "run --dry-run, 5,000 files": ["run", mixed_folder(folder, 5000), "--dry-run"],
         **{
-            f"export {suffix}, {name} cases": ["export", path, "--out", folder / f"x.{suffix}"]
-            for suffix in ("pdf", "csv", "html")
-            for name, path in (("48", small), ("5,040", large))
+            f"export {kind}, {cases} cases": ["export", path, "--out", folder / out, *options]
+            for kind, (out, *options) in exports.items()
+            for cases, path in (("48", small), ("5,040", large))
         },
         "encrypt, 3 KB": ["encrypt", note, "--out", folder / "note.cbx", *secret],
         "encrypt, 237 MB": ["encrypt", film, "--out", folder / "film.cbx", *secret],
         "decrypt, 237 MB": ["decrypt", folder / "film.cbx", "--out", folder / "back", *secret],
         "picture": ["picture", SAMPLES["picture"].path, "--out", folder / "p.png"],
-        "run --plugin, CAST": ["run", "--cipher", "aes", "--plugin", "Crypto.Cipher.CAST"],
-        "run, HPKE and RSA": ["run", "--cipher", "hpke-p256,rsa-hybrid"],
+        "picture --statistics": ["picture", "--statistics", folder / "statistics.csv"],
+        "picture --key-stream, 125 MB": [
+            "picture",
+            "--key-stream",
+            folder / "k",
+            "--size",
+            "125MB",
+        ],
+        "sensor": ["sensor", "--packet", 51, "--out", folder / "sensor.png"],
         "tradeoff": ["tradeoff", small, "--out", folder / "t.png"],
         "trace, 10,000 rows": ["trace", trace_file(folder, 10**4)],
     }
@@ -124,6 +140,35 @@ def commands(folder: Path) -> None:
             f"  {name:34} {statistics.median(command(*arguments) for _ in range(3)):6.2f} s",
             flush=True,
         )
+
+
+def runs(folder: Path) -> None:
+    """Time the same plans on the command line and in the window. The first try may compile."""
+    note, film = random_file(folder / "note", 3001), random_file(folder / "film", 237_000_001)
+    rounds = Path(example_rounds.__file__)
+    plans = {
+        "the six, one sample": [],
+        "the six, 10 mixed files": [mixed_folder(folder, 10)],
+        "AES, 237 MB": [film, "--cipher", "aes"],
+        "every cipher, 3 KB": [note, "--cipher", "all"],
+        "the packets preset": ["--preset", "packets"],
+        "AES-GCM, 237 MB in 51 B": [film, "--cipher", "aes", "--mode", "gcm", "--packet", 51],
+        "the six on a board, 3 KB": [note, "--device", "nrf52832"],
+        "the six on a board, 237 MB": [film, "--device", "nrf52832"],
+        "lightweight, three cores": [note, "--preset", "lightweight", "--device", ",".join(CORES)],
+        "HPKE, ML-KEM and RSA": ["--cipher", "hpke-p256,hpke-mlkem768,rsa-hybrid"],
+        "AES and a plug-in's rounds": ["--cipher", "aes", "--plugin", rounds],
+    }
+    ui, saved = the_window(), folder / "run.json"
+    ui.main.workspace.add_plugin(probe(str(rounds)))
+    print("Runs: the command's first try and its median of 3 more, and then the window")
+    for name, options in plans.items():
+        first, *later = (command("run", *options, "--out", saved) for _ in range(4))
+        cases = len(load_results(saved).measurements)
+        print(f"{name}, {cases} cases: {first:.2f} s, then {statistics.median(later):.2f} s")
+        ui.wait(ui.settled, partial(ui.benchmark.documents.open_plan, saved))
+        timed("in the window", ui.benchmark.run)
+        assert len(ui.main.workspace.results[0].measurements) == cases
 
 
 def start(folder: Path) -> None:
@@ -223,6 +268,9 @@ def pages(folder: Path) -> None:
     energy = ui.main.show_page("Energy")
     for kind in (*VIEWS[1:], VIEWS[0]):
         timed(f"{kind.title}, 5,040 cases", partial(energy.show_view, kind))
+    sensor = energy.show_view(SensorView)
+    ui.wait(ui.settled)
+    timed("emulate a sensor's ciphers", sensor.start.click)
     trace = energy.show_view(TraceView)
     for rows in (10**4, 3 * 10**6):
         timed(f"open a trace of {rows:,} rows", partial(trace.open, trace_file(folder, rows)))
@@ -258,7 +306,8 @@ def endurance(_folder: Path) -> None:
 
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (commands, start, window, coming_back, pages, endurance)
+        part.__name__: part
+        for part in (commands, runs, start, window, coming_back, pages, endurance)
     }
     with own_home() as scratch:
         for chosen in sys.argv[1:] or parts:
