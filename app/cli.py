@@ -8,9 +8,10 @@ from inspect import getdoc
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperCommand, TyperGroup
+from typer.core import TyperCommand, TyperGroup, TyperOption
 
 from app.signals import interrupt, on_stop
+from app.wildcards import expand_wildcards
 from benchmark.base.errors import USER_ERRORS, UsageError, explain
 
 #: Each command's function in `app.commands`, and its line of help. A docstring continues the help.
@@ -59,9 +60,13 @@ class _LazyCommands(TyperGroup):
             gc.disable()  # What is loaded lives to the end, so collecting it only takes time.
             function, alone = _function(name), typer.Typer(**_STYLE)
             alone.command(name, help=f"{COMMANDS[name][1]}\n\n{getdoc(function) or ''}")(function)
-            self.add_command(typer.main.get_command(alone))
+            self.add_command(command := typer.main.get_command(alone))
             gc.freeze()
             gc.enable()
+            if sys.platform == "win32":
+                options = (each for each in command.params if isinstance(each, TyperOption))
+                valued = {word for each in options if not each.is_flag for word in each.opts}
+                args = expand_wildcards(args, valued)
         return super().resolve_command(ctx, args)
 
 
@@ -92,7 +97,7 @@ def main() -> None:
             # Windows would give a file or a pipe its code page. A terminal may lack µ.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     try:
-        cli(prog_name="cipherbench")
+        cli(prog_name="cipherbench", windows_expand_args=False)
     except USER_ERRORS as error:
         typer.echo(f"Error: {explain(error)}", err=True)
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,5 +1,6 @@
 """Helpers that tests in several folders share."""
 
+import ctypes
 import os
 import shutil
 import subprocess
@@ -29,9 +30,7 @@ needs_openssl = pytest.mark.skipif(
     not _has_openssl_3(), reason="needs the command of OpenSSL 3 or later, with its legacy provider"
 )
 #: The system's words for a file that is not there.
-NO_FILE = (
-    "the system cannot find the file specified" if os.name == "nt" else "no such file or directory"
-)
+NO_FILE = (ctypes.FormatError(2) if os.name == "nt" else os.strerror(2)).lower().rstrip(".")
 
 
 def shared(name):
