@@ -29,7 +29,7 @@ from benchmark.worker.trial import choose_fastest, trial_entries
 from ciphers import keys
 from ciphers.adapters.base import Adapter
 from ciphers.catalogue import Catalogue
-from ciphers.plugins.family import end_family
+from ciphers.plugins.family import end_family, start_family
 from ciphers.preparing import compile_ahead
 from ciphers.suite import Suite
 from energy.clock import core_hertz
@@ -141,14 +141,6 @@ def _settled(groups: Sequence[Sequence[Job]]) -> list[tuple[Adapter, Suite]]:
     return list(dict.fromkeys((job.adapter, job.suite) for job in jobs))
 
 
-def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
-    """Move both pipes off the standard streams, where a library's `print` would garble them."""
-    requests, events = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    return requests, events
-
-
 def _end_with_parent(requests: BinaryIO, scratch: bytes) -> None:
     """Wait until the run's end of the pipe closes, which shows that it has died, and then exit."""
     os.read(requests.fileno(), 1)
@@ -165,18 +157,9 @@ def _leave(status: int) -> None:
     os._exit(status)  # Unloading Numba would take a fifth of a second.
 
 
-def _forbid_core_dumps() -> None:
-    """Turn core dumps off, since one would hold the password and a part of the user's file."""
-    if sys.platform != "win32":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-
-
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the run to handle.
-    _forbid_core_dumps()
-    requests, events = _take_pipes()
+    requests, events = start_family()
     request = msgspec.json.decode(requests.readline() or sys.exit(1), type=Request)
     threading.Thread(target=_end_with_parent, args=(requests, request.scratch), daemon=True).start()
     try:

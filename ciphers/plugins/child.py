@@ -14,7 +14,7 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any, TypeVar
 
 from ciphers.errors import CipherError
-from ciphers.plugins.family import OWN_FAMILY, end_family
+from ciphers.plugins.family import OWN_FAMILY, end_family, start_family
 
 _T = TypeVar("_T")
 _PULSE_SECONDS = 0.5
@@ -109,17 +109,8 @@ def alive() -> None:
 
 
 def serve() -> None:
-    """Answer the parent's calls.
-
-    Both pipes are moved off the standard streams, where a plug-in's `print` would garble them.
-    """
-    requests, _Parent.pipe = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    if sys.platform != "win32":
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    """Answer the parent's calls."""
+    requests, _Parent.pipe = start_family()
     for function, arguments in iter(_listen(requests, _leave).get, None):
         try:
             _send(_Parent.pipe, (None, function(*arguments)))

@@ -136,16 +136,7 @@ def test_only_a_failed_check_discards_the_finished_repeats(tmp_path, misdeed, ou
 
 @pytest.mark.parametrize(
     ("new_session", "misdeed", "status"),
-    [
-        (False, "pass", 0),
-        (True, "pass", 0),
-        pytest.param(
-            False,
-            "os._exit(3)",
-            1,
-            marks=pytest.mark.skipif(os.name == "nt", reason="needs process groups"),
-        ),
-    ],
+    [(False, "pass", 0), (True, "pass", 0), (False, "os._exit(3)", 1)],
 )
 def test_a_plugins_child_processes_end_with_it(tmp_path, new_session, misdeed, status):
     source = f"""

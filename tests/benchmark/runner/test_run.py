@@ -25,7 +25,7 @@ from benchmark.runner.worker_process import WorkerProcess
 from benchmark.worker.input_reader import CHUNK_BYTES
 from ciphers.catalogue import Catalogue
 from ciphers.modes import CLASSIC_MODES
-from tests.support import CATALOGUE, NO_FILE
+from tests.support import CATALOGUE, NO_FILE, python_children
 
 
 def quick(items, ciphers=("aes",), **fields):
@@ -90,9 +90,7 @@ def test_fastest_is_named_and_a_rerun_keeps_it(folders):
 def test_repeats_run_in_fresh_processes(folders):
     seen = set()
     run = Run(quick([sized_input(4096)], repeat=2, operations=("setup",)), {}, folders, CATALOGUE)
-    (row,) = rows_of(
-        [run.execute(lambda _: seen.update(each.pid for each in psutil.Process().children()))]
-    )
+    (row,) = rows_of([run.execute(lambda _: seen.update(python_children()))])
     assert len(seen) == 2
     assert row.repeats == [0] * 6 + [1] * 6
 
@@ -101,7 +99,7 @@ def test_fresh_processes_share_the_rounds_of_a_run(folders):
     seen, fractions = set(), []
 
     def watch(progress):
-        seen.update(each.pid for each in psutil.Process().children())
+        seen.update(python_children())
         fractions.append(progress.fraction)
 
     plan = quick([sized_input(2000)], effort="normal", passes=7)
@@ -310,7 +308,7 @@ def test_a_crash_in_the_trial_is_tried_again_and_then_warned_of(folders, tmp_pat
     def kill(progress):
         if progress.text.startswith("Compiling") and len(killed) < kills:
             # One worker may have sent several such messages before it was killed.
-            for worker in set(psutil.Process().children()).difference(killed):
+            for worker in python_children().difference(killed):
                 killed.append(worker)
                 worker.kill()
 
