@@ -1,5 +1,6 @@
 """Percent per run and runs per charge: measured by a drain test, and projected from a capacity."""
 
+from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject
@@ -36,7 +37,7 @@ class BatteryView(EnergyView):
         self._rows: list[CaseRow] = []
         self._tests: list[Results] = []
         self._has_battery = False
-        self._level = LatestTask(self)
+        self._level, self._listing = LatestTask(self), LatestTask(self)
         self._level.failed.connect(self._no_battery)
         self.state = paragraph()
         self.case = Choice("Case", {})
@@ -57,6 +58,7 @@ class BatteryView(EnergyView):
         self.measured = card(
             label("Measured by a drain test", "heading"), self.drains_note, self.drains
         )
+        self.measured.hide()
         projected = card(label("Projected from a capacity", "heading"), self.note, self.table)
         layout = column(self.banner, self.measured, projected)
         layout.setStretch(1, 1)
@@ -70,9 +72,16 @@ class BatteryView(EnergyView):
 
     def refresh(self) -> None:
         self._level.submit(read_level, self._show_level)
-        self._rows = [row for row in self.rows() if not row.device]
-        self.case.set_options({str(n): name for n, name in enumerate(case_names(self._rows))})
-        self._show_drains()
+        runs = self.workspace.results
+        self._listing.submit(partial(_cases_and_drains, runs, [*runs, *self._tests]), self._list)
+
+    def _list(self, found: tuple[list[CaseRow], list[str], Table]) -> None:
+        self._rows, names, drains = found
+        self.case.set_options({str(n): name for n, name in enumerate(names)})
+        self.drains.set_table(drains)
+        self.drains_note.setText(drains.caption)
+        self.measured.setVisible(bool(drains.rows))
+        self.enable_runs()
         self._project()
 
     def _show_level(self, level: Level) -> None:
@@ -122,10 +131,11 @@ class BatteryView(EnergyView):
     def _tested(self, results: Results) -> None:
         self._tests.append(results)
         self.warn_of(results)
-        self._show_drains()
+        self.refresh()
 
-    def _show_drains(self) -> None:
-        table = drain_table(rows_of([*self.workspace.results, *self._tests]))
-        self.drains.set_table(table)
-        self.drains_note.setText(table.caption)
-        self.measured.setVisible(bool(table.rows))
+
+def _cases_and_drains(
+    runs: Sequence[Results], with_tests: Sequence[Results]
+) -> tuple[list[CaseRow], list[str], Table]:
+    rows = [row for row in rows_of(runs) if row.ok and not row.device]
+    return rows, case_names(rows), drain_table(rows_of(with_tests))
