@@ -183,7 +183,7 @@ class TraceView(EnergyView):
         """Stretches that the user has named take the place of a held run's cases."""
         trace, marked = self._trace, bool(self._trace and self._trace.marks)
         lines = self.stretches.toPlainText().splitlines() if marked else []
-        held = None if any(map(str.strip, lines)) else self._held
+        held = self._held if trace and not any(map(str.strip, lines)) else None
         self._alignment.setVisible(bool(trace and held))
         self._marks.setVisible(marked)
         if not trace:
