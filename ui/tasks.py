@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import sys
 from collections.abc import Callable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,6 +11,11 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, Qt, QTimer, Signal, Slot
 
 from benchmark.base.errors import USER_ERRORS, explain
+
+if sys.platform == "win32":
+    # This library asks for Python's lock while it holds the lock of Windows's loader. If a
+    # thread loaded it, Qt could take the two locks in the other order, and the window would freeze.
+    import matplotlib.ft2font  # noqa: F401
 
 T = TypeVar("T")
 

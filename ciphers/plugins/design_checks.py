@@ -186,6 +186,8 @@ def _one_line(folder: str, rounds: Rounds) -> Iterator[None]:
             text = (
                 f"the variable {variable[1]} must keep one kind of value, such as one size of word"
             )
+        elif variable := re.match(r"Type of variable '(\w+)", text):
+            text = f"the variable {variable[1]} gets a kind of value that a kernel cannot hold"
         raise MistakeError(f"this cannot be compiled: {text}", place) from None
     except CipherError:
         raise

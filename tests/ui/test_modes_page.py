@@ -262,7 +262,7 @@ def test_statistics_export_as_a_table_and_as_an_image(
     said()
     choose_file(tmp_path / "table.csv")
     page.statistics.export_table.click()
-    lines = (tmp_path / "table.csv").read_text(encoding="utf-8").splitlines()
+    lines = (tmp_path / "table.csv").read_text(encoding="utf-8-sig").splitlines()
     rows = {row["Data"]: row for row in csv.DictReader(lines)}
     assert float(rows["Random: mean"]["Entropy (bits a byte)"]) == pytest.approx(7.81, abs=0.005)
     assert float(rows["CTR"]["NPCR (%)"]) == pytest.approx(100 / 1024)
