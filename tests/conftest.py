@@ -9,6 +9,11 @@ import tests.support  # noqa: F401 (it names the folder of compiled kernels)
 from app.folders import user_folders
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if sys.platform == "win32":
+    import matplotlib
+
+    # Off the screen, Qt finds no fonts on Windows.
+    os.environ.setdefault("QT_QPA_FONTDIR", f"{matplotlib.get_data_path()}/fonts/ttf")
 
 
 @pytest.fixture(autouse=True, scope="module")

@@ -215,8 +215,9 @@ def window(folder: Path) -> None:
         export = partial(save_figure, view.chart.drawing, ChartLook(), folder / "x.pdf")
         timed("  export a PDF", partial(once(page, DRAWING, print).submit, export, id))
         view.controls.metric.set_value("throughput")
+        ui.wait(ui.settled, view.filter.clear)
     timed("add 5,000 files", partial(page.form.inputs.add_paths, [mixed_folder(folder, 5000)]))
-    page.documents.open_results([small])
+    ui.wait(ui.settled, partial(page.documents.open_results, [small]))
     for title in ui.main.rail:
         if title != "Benchmark":
             timed(f"first visit to {title}", partial(ui.main.show_page, title))

@@ -49,7 +49,7 @@ def test_one_table_holds_several_ciphers_and_a_plugin(flat, tmp_path):
     options = ("--cipher", "aes,ascon", "--plugin", plugin, "--mode", "ctr")
     done = cipherbench("picture", flat, *options, "--statistics", table)
     assert "nothing about security" in " ".join(done.stdout.split())
-    _, aes, ascon, own, *_ = csv.DictReader(table.read_text(encoding="utf-8").splitlines())
+    _, aes, ascon, own, *_ = csv.DictReader(table.read_text(encoding="utf-8-sig").splitlines())
     assert (aes["Data"], ascon["Data"]) == ("AES-128-CTR", "Ascon-AEAD128")
     assert own["Implementation"].startswith("plugin:")
     assert float(own["NPCR (%)"]) == pytest.approx(100 / (33 * 32))

@@ -41,7 +41,7 @@ def export(tmp_path):
 
 
 def test_csv_keeps_names_as_text_and_has_the_promised_columns(export):
-    table = list(csv.DictReader(io.StringIO(export("t.csv").read_text(encoding="utf-8"))))
+    table = list(csv.DictReader(io.StringIO(export("t.csv").read_text(encoding="utf-8-sig"))))
     assert [row["input"] for row in table] == [f"'{n}" if n[0] == "=" else n for n in AWKWARD_NAMES]
     promised = """input bytes cipher key_bits mode implementation operation threads status seconds
         mb_per_s mb_per_s_low mb_per_s_high cycles_per_byte uj_per_byte energy_source note"""

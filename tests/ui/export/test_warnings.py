@@ -57,7 +57,7 @@ def test_the_energy_tables_and_the_trade_off_carry_the_warnings():
 def test_each_row_of_a_csv_has_the_warnings_of_its_own_run(tmp_path):
     runs = [results(measurement(0.001), processor="Other", **DOUBTFUL), results(measurement(0.001))]
     exporter(rows_of(runs)).save(tmp_path / "t.csv")
-    lines = csv.DictReader((tmp_path / "t.csv").read_text(encoding="utf-8").splitlines())
+    lines = csv.DictReader((tmp_path / "t.csv").read_text(encoding="utf-8-sig").splitlines())
     assert [bool(line["warnings"]) for line in lines] == [True, False]
 
 
@@ -76,7 +76,7 @@ def test_control_codes_in_a_name_or_a_title_leave_the_file_well_formed(tmp_path,
     if suffix == ".svg":
         assert ElementTree.parse(path).getroot().tag.endswith("svg")
     elif suffix == ".csv":
-        with path.open(encoding="utf-8", newline="") as file:
+        with path.open(encoding="utf-8-sig", newline="") as file:
             assert [line["input"] for line in csv.DictReader(file)] == [name, "a.bin"]
     elif suffix in (".md", ".tex", ".html"):
         assert not re.search("[\x01\x1b\x7f\x85\uffff]", path.read_text(encoding="utf-8"))
