@@ -1,6 +1,5 @@
 """Helpers that tests in several folders share."""
 
-import contextlib
 import ctypes
 import os
 import shutil
@@ -8,7 +7,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import psutil
 import pytest
 
 from ciphers.catalogue import Catalogue
@@ -41,15 +39,6 @@ def shared(name):
     if not folder.is_dir():
         pytest.skip(f"../shared/{name} is not beside this checkout")
     return folder
-
-
-def python_children():
-    """The processes that this one has started. Wine also counts a console's host as a child."""
-    found = set()
-    for child in psutil.Process().children():
-        with contextlib.suppress(psutil.Error):
-            found |= {child} if child.name() != "conhost.exe" else set()
-    return found
 
 
 def cipherbench(*arguments, status=0, env=None, **options):

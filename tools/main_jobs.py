@@ -51,6 +51,7 @@ def window(screenshot: Path | None) -> None:
     driven.wait(driven.settled, driven.benchmark.run)
     (results,) = driven.main.workspace.results
     check(results.count("ok") == len(results.measurements) > 0, "the window's default run")
+    check(driven.main.windowHandle().isExposed(), "the window is on the screen")
     if screenshot:
         driven.main.grab().save(str(screenshot))
     for title in driven.main.rail:

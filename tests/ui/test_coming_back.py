@@ -1,6 +1,8 @@
 """A saved run's name, plan and figures, and the commands that make them again."""
 
 import json
+import os
+import re
 import shlex
 import shutil
 
@@ -65,7 +67,10 @@ def typing(name):
 
 
 def copied_words():
-    return shlex.split(QGuiApplication.clipboard().text().replace("\\", "/"))[1:]
+    text = QGuiApplication.clipboard().text().replace("\\", "/")
+    if os.name == "nt":  # PowerShell doubles a quote between quotes.
+        text = re.sub(r"(?<=\w)''", r"'\\''", text)
+    return shlex.split(text)[1:]
 
 
 def test_renaming_changes_nothing_else_in_an_old_file_or_on_show(page, settle, answer, tmp_path):

@@ -1,5 +1,6 @@
 """Runs with the real worker process."""
 
+import contextlib
 import getpass
 import os
 import socket
@@ -25,7 +26,7 @@ from benchmark.runner.worker_process import WorkerProcess
 from benchmark.worker.input_reader import CHUNK_BYTES
 from ciphers.catalogue import Catalogue
 from ciphers.modes import CLASSIC_MODES
-from tests.support import CATALOGUE, NO_FILE, python_children
+from tests.support import CATALOGUE, NO_FILE
 
 
 def quick(items, ciphers=("aes",), **fields):
@@ -38,6 +39,15 @@ def files(tmp_path, **sizes):
     for name, size in sizes.items():
         (tmp_path / name).write_bytes(os.urandom(size))
     return inputs.gather([tmp_path / name for name in sizes])
+
+
+def own_workers():
+    """Wine also counts a console's host as a child, and a worker may be just ending."""
+    found = set()
+    for child in psutil.Process().children():
+        with contextlib.suppress(psutil.Error):
+            found |= {child} if "benchmark.worker.main" in child.cmdline() else set()
+    return found
 
 
 def workers(parent=None):
@@ -90,7 +100,7 @@ def test_fastest_is_named_and_a_rerun_keeps_it(folders):
 def test_repeats_run_in_fresh_processes(folders):
     seen = set()
     run = Run(quick([sized_input(4096)], repeat=2, operations=("setup",)), {}, folders, CATALOGUE)
-    (row,) = rows_of([run.execute(lambda _: seen.update(python_children()))])
+    (row,) = rows_of([run.execute(lambda _: seen.update(own_workers()))])
     assert len(seen) == 2
     assert row.repeats == [0] * 6 + [1] * 6
 
@@ -99,7 +109,7 @@ def test_fresh_processes_share_the_rounds_of_a_run(folders):
     seen, fractions = set(), []
 
     def watch(progress):
-        seen.update(python_children())
+        seen.update(own_workers())
         fractions.append(progress.fraction)
 
     plan = quick([sized_input(2000)], effort="normal", passes=7)
@@ -308,7 +318,7 @@ def test_a_crash_in_the_trial_is_tried_again_and_then_warned_of(folders, tmp_pat
     def kill(progress):
         if progress.text.startswith("Compiling") and len(killed) < kills:
             # One worker may have sent several such messages before it was killed.
-            for worker in python_children().difference(killed):
+            for worker in own_workers().difference(killed):
                 killed.append(worker)
                 worker.kill()
 
