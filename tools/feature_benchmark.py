@@ -126,7 +126,7 @@ def commands(folder: Path) -> None:
         "picture --key-stream, 125 MB": [
             "picture",
             "--key-stream",
-            folder / "k",
+            folder / "k.bin",
             "--size",
             "125MB",
         ],
@@ -235,6 +235,7 @@ def coming_back(folder: Path) -> None:
         QTimer.singleShot(0, lambda: page.window().findChildren(QInputDialog)[-1].accept())
         ui.main.run_status.rename.click()
 
+    ui.main.show_page("Benchmark")  # A page that is out of sight draws nothing.
     print("Coming back to a saved run, from the click until all is drawn")
     for path in saved_runs(folder):
         run, later = load_results(path), path.with_stem(f"{path.stem}-later")

@@ -81,7 +81,9 @@ def _on_one_device(marks: Sequence[Mark], spec: ChartSpec, profile: Profile) -> 
     if spec.axis == "size":
         sentences += _sweep(marks, rivals, namer([mark.row for mark in rivals]), spec, profile)
     elif ahead := _far_ahead_of_chained(marks, profile):
-        sentences.append(f"{ahead} can be over twice as fast as a mode that chains its blocks.")
+        sentences.append(
+            f"{ahead} can be over twice as fast as when each block waits for the last."
+        )
     return " ".join(sentences)
 
 

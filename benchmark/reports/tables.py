@@ -26,33 +26,28 @@ class _Line:
 
     def __init__(self, row: CaseRow, profile: Profile) -> None:
         self.row, self.case, self.profile = row, row.case, profile
+        self._figures: dict[str, Estimate | None] = {}
+
+    def figure(self, metric: str) -> Estimate | None:
+        if metric not in self._figures:
+            self._figures[metric] = METRICS[metric].of(self.row, self.profile)
+        return self._figures[metric]
 
     def value(self, metric: str, factor: float = 1) -> float | None:
-        return METRICS[metric].value(self.row, self.profile, factor)
+        return figure.value * factor if (figure := self.figure(metric)) else None
 
-    def bound(self, metric: str, index: int) -> float | None:
-        return _bound(METRICS[metric].of(self.row, self.profile), index)
+    def bound(self, metric: str, index: int, factor: float = 1) -> float | None:
+        figure = self.figure(metric)
+        return figure.bounds[index] * factor if figure and figure.bounds else None
 
     def count(self, metric: str) -> int | None:
         value = self.value(metric)
         return None if value is None else round(value)
 
     @cached_property
-    def throughput(self) -> Estimate | None:
-        return METRICS["throughput"].of(self.row, self.profile)
-
-    @cached_property
-    def time(self) -> Estimate | None:
-        return METRICS["time"].of(self.row, self.profile)
-
-    @cached_property
     def speeds(self) -> Estimate | None:
         values = METRICS["throughput"].values(self.row, self.profile)
         return mean_and_deviation(values) if values and self.row.samples else None
-
-    @cached_property
-    def metered(self) -> Estimate | None:
-        return METRICS["metered"].of(self.row, self.profile)
 
     def cpu_part(self, *, system: bool) -> float | None:
         share, cpu = self.row.system_share, self.value("cpu", 1e-3)
@@ -111,7 +106,7 @@ def _bytes(size: float) -> str:
 
 
 def _spread(line: _Line) -> float | None:
-    figure = line.throughput or line.time
+    figure = line.figure("throughput") or line.figure("time")
     return None if figure is None or figure.spread is None else 100 * figure.spread
 
 
@@ -171,10 +166,6 @@ def results_table(rows: Sequence[CaseRow], profile: Profile) -> Table:
     return replace(table, warnings=warnings_of(rows))
 
 
-def _bound(figure: Estimate | None, index: int, factor: float = 1) -> float | None:
-    return figure.bounds[index] * factor if figure and figure.bounds else None
-
-
 def _expansion(line: _Line) -> Cell:
     length = line.row.measurement.ciphertext_bytes
     return line.if_ok(length - line.row.bytes) if length and line.row.bytes else None
@@ -203,16 +194,16 @@ _CSV: dict[str, Callable[[_Line], Cell]] = {
     "operation": lambda line: line.case.operation,
     "threads": lambda line: line.case.threads,
     "status": lambda line: line.row.measurement.status,
-    "seconds": lambda line: line.time and line.time.value / 1e3,
-    "mb_per_s": lambda line: line.throughput and line.throughput.value,
-    "mb_per_s_low": lambda line: _bound(line.throughput, 0),
-    "mb_per_s_high": lambda line: _bound(line.throughput, 1),
+    "seconds": lambda line: line.value("time", 1e-3),
+    "mb_per_s": lambda line: line.value("throughput"),
+    "mb_per_s_low": lambda line: line.bound("throughput", 0),
+    "mb_per_s_high": lambda line: line.bound("throughput", 1),
     "cycles_per_byte": lambda line: line.value("cycles"),
     "uj_per_byte": lambda line: line.value("energy"),
     "energy_source": _energy_source,
     "note": lambda line: line.stored_note or line.note,
-    "seconds_low": lambda line: _bound(line.time, 0, 1e-3),
-    "seconds_high": lambda line: _bound(line.time, 1, 1e-3),
+    "seconds_low": lambda line: line.bound("time", 0, 1e-3),
+    "seconds_high": lambda line: line.bound("time", 1, 1e-3),
     "mb_per_s_mean": lambda line: line.speeds and line.speeds.value,
     "mb_per_s_sd": lambda line: (
         line.speeds and line.speeds.high and line.speeds.high - line.speeds.value
@@ -225,8 +216,8 @@ _CSV: dict[str, Callable[[_Line], Cell]] = {
     "cycle_source": _cycle_source,
     "modelled_watts": lambda line: line.value("power"),
     "metered_uj_per_byte": lambda line: line.value("metered"),
-    "metered_uj_per_byte_low": lambda line: _bound(line.metered, 0),
-    "metered_uj_per_byte_high": lambda line: _bound(line.metered, 1),
+    "metered_uj_per_byte_low": lambda line: line.bound("metered", 0),
+    "metered_uj_per_byte_high": lambda line: line.bound("metered", 1),
     "metered_gross_uj_per_byte": lambda line: line.value("metered-gross"),
     "metered_idle_watts": lambda line: metered.idle_watts(line.row),
     "metered_source": lambda line: metered.source([line.row]),

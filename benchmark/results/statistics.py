@@ -106,6 +106,11 @@ def _student(freedom: int) -> float:
     return 1.96 + 2.372 / freedom + 3.1 / freedom**2
 
 
+def _deviation(values: Sequence[float], mean: float) -> float:
+    """The sample's SD. `statistics.stdev` works in fractions, which is slow for many cases."""
+    return math.dist(values, [mean] * len(values)) / math.sqrt(len(values) - 1)
+
+
 def between_repeats(medians: Sequence[float]) -> Estimate:
     """The median of the repeats' medians, with Student's interval for their logarithms."""
     value = _middle(sorted(medians))
@@ -113,7 +118,7 @@ def between_repeats(medians: Sequence[float]) -> Estimate:
         return Estimate(value)
     logs = [math.log(each) for each in medians]
     centre = statistics.fmean(logs)
-    reach = _student(len(logs) - 1) * statistics.stdev(logs) / math.sqrt(len(logs))
+    reach = _student(len(logs) - 1) * _deviation(logs, centre) / math.sqrt(len(logs))
     return Estimate(
         value, min(value, math.exp(centre - reach)), max(value, math.exp(centre + reach))
     )
@@ -175,7 +180,7 @@ def mean_and_deviation(values: Sequence[float]) -> Estimate:
     mean = statistics.fmean(values)
     if len(values) < 2:
         return Estimate(mean)
-    deviation = statistics.stdev(values)
+    deviation = _deviation(values, mean)
     return Estimate(mean, mean - deviation, mean + deviation)
 
 

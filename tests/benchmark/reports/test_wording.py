@@ -128,14 +128,14 @@ def test_a_parallel_mode_far_ahead_is_explained():
     ahead = (measurement(0.001, mode="ecb"), measurement(0.001, operation="decrypt"))
     behind = (measurement(0.008), measurement(0.009, mode="cfb", operation="decrypt"))
     assert ". ECB and decryption in CBC can be over twice as fast" in sentence(*ahead, *behind)
-    assert "chains" not in sentence(measurement(0.0011), measurement(0.001, mode="ecb"))
+    assert "waits" not in sentence(measurement(0.0011), measurement(0.001, mode="ecb"))
 
 
 def test_a_mode_with_a_tag_is_named_only_if_it_is_far_ahead_too():
     tagged = (measurement(0.002, mode="gcm"), measurement(0.009, mode="ccm"))
     text = sentence(measurement(0.008), measurement(0.001, mode="ctr"), *tagged)
-    assert ". CTR and GCM can be over twice as fast as a mode that chains" in text
-    assert "chains" not in sentence(measurement(0.001, mode="ctr"), *tagged)
+    assert ". CTR and GCM can be over twice as fast as when each block waits" in text
+    assert "waits" not in sentence(measurement(0.001, mode="ctr"), *tagged)
 
 
 @pytest.mark.parametrize(

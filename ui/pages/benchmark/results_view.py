@@ -48,6 +48,7 @@ class ResultsView(QStackedWidget):
         self._live = self._stale = False
         self._suggest = True
         self.shown: Presentation | None = None
+        self._asked: PresentationRequest | None = None
         self._task = LatestTask(self, show_outdated=True)
         self._pause = QTimer(self, singleShot=True, interval=_LIVE_PAUSE_MS)
         self._pause.timeout.connect(self._catch_up)
@@ -123,7 +124,7 @@ class ResultsView(QStackedWidget):
 
     def start_afresh(self) -> None:
         """The next results are another plan's, and get the chart that suits them."""
-        self._runs, self._suggest = (), True
+        self._runs, self._suggest, self._asked = (), True, None
         self._task.cancel()
         self.filter.clear()
         self.chart.options = last_options(self._workspace.settings)
@@ -182,8 +183,10 @@ class ResultsView(QStackedWidget):
             self._live,
             self.chart.options.unit,
         )
-        before = self.shown
-        self._task.submit(lambda: present(wish, before), self._show)
+        before, asked, self._asked = self.shown, self._asked, wish
+        # Opening a run changes the results and then the profile, and both ask for the same thing.
+        if not (self._task.busy and asked and asked.runs is wish.runs and asked == wish):
+            self._task.submit(lambda: present(wish, before), self._show)
 
     def _show(self, shown: Presentation) -> None:
         before, self.shown = self.shown, shown
