@@ -19,6 +19,10 @@ _PROBE_BYTES = 2**15
 class CipherSampler(SymmetricSampler):
     def __init__(self, job: Job, tools: GroupTools) -> None:
         super().__init__(job, tools)
+        self._openings = {
+            each: job.adapter.opening(job.suite, self.key, self.iv, each, b"", self.threads(each))
+            for each in DIRECTIONS
+        }
         self._check_ending()
 
     def threads(self, direction: Direction) -> int:
@@ -26,8 +30,7 @@ class CipherSampler(SymmetricSampler):
         return self.job.threads if direction in self.job.suite.mode.parallel else 1
 
     def open(self, direction: Direction) -> Context:
-        job, threads = self.job, self.threads(direction)
-        return job.adapter.open(job.suite, self.key, self.iv, direction, threads=threads)
+        return self._openings[direction]()
 
     def _check_ending(self) -> None:
         """Check the padding or stealing at this length, which the timed contexts leave out."""

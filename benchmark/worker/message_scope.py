@@ -8,7 +8,6 @@ import os
 import random
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
 from benchmark.plan.cases import Job
 from benchmark.plan.definition import Operation
@@ -62,8 +61,8 @@ class MessageSampler(SymmetricSampler):
             each: adapter.messages(suite, self.key, each, job.threads) for each in DIRECTIONS
         }
         overhead = adapter.message_overhead(suite)
-        if not adapter.streams(suite) or (adapter.composition(suite) and overhead != KEYED_AGAIN):
-            self.key_work = partial(adapter.messages, suite, self.key, "encrypt")
+        if adapter.composition(suite) and overhead != KEYED_AGAIN:
+            self.key_work = adapter.key_setup(suite, self.key, self.iv, whole=True)
         most = _LIBRARY_BATCH * job.threads if overhead else _KERNEL_BATCH
         fitting = CHUNK_BYTES // suite.ciphertext_bytes(job.cut.size)
         self._most = max(job.threads, min(most, fitting))

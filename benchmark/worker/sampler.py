@@ -4,7 +4,6 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from benchmark.plan.cases import Job
@@ -109,7 +108,7 @@ class SymmetricSampler(Sampler):
         suite = job.suite
         self.key = keys.expand(self.secret(), f"key of {suite.label}", suite.key_bytes)
         self.iv = keys.expand(self.secret(), f"IV of {suite.label}", suite.iv_bytes)
-        self.key_work = partial(job.adapter.open, suite, self.key, self.iv, "encrypt")
+        self.key_work = job.adapter.key_setup(suite, self.key, self.iv)
         check_implementation(job.adapter, suite)
 
     def secret(self) -> bytes:

@@ -1,6 +1,8 @@
 """The interface behind which every implementation stands."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cache, partial
 from importlib.util import find_spec
 from typing import cast
 
@@ -62,11 +64,11 @@ class Adapter(ABC):
 
     def version(self) -> str:
         """Name the library behind this implementation, with its version."""
-        return self._version() if find_spec(self.package) else "not installed"
+        return self._version() if _is_installed(self.package) else "not installed"
 
     def why_absent(self) -> str | None:
         """Say why this implementation cannot run on this computer, or return None if it can."""
-        if find_spec(self.package):
+        if _is_installed(self.package):
             return None
         return f"{self.name} needs the Python package {self.package}, which is not installed."
 
@@ -114,16 +116,39 @@ class Adapter(ABC):
 
     def opener(self, suite: Suite, key: bytes, direction: Direction, threads: int = 1) -> Opener:
         """Set a key for several messages, each of which is taken piece by piece."""
+        return self._keying(suite, key, direction, threads)()
+
+    def _keying(
+        self, suite: Suite, key: bytes, direction: Direction, threads: int
+    ) -> Callable[[], Opener]:
         self._check(suite, key, direction, threads)
         if not self.streams(suite):
             raise UnsupportedError(f"{self.name} takes {suite.label} only as whole messages.")
         if host := suite.cipher.host:
-            return cast(Opener, host.opener(self, suite, key, direction, threads))
-        openers = [self._opener(suite.carried, key, direction) for _ in range(threads)]
-        if threads == 1:
-            return openers[0]
-        contexts = [each(bytes(suite.iv_bytes), b"") for each in openers]
-        return ThreadedContext(contexts, suite.carried).restarted
+            return partial(host.opener, self, suite, key, direction, threads)
+        carried, iv = suite.carried, bytes(suite.iv_bytes)
+        one = partial(self._opener, carried, key, direction)
+
+        def several() -> Opener:
+            return ThreadedContext([one()(iv, b"") for _ in range(threads)], carried).restarted
+
+        return one if threads == 1 else several
+
+    def opening(
+        self,
+        suite: Suite,
+        key: bytes,
+        iv: bytes,
+        direction: Direction,
+        aad: bytes = b"",
+        threads: int = 1,
+    ) -> Callable[[], Context]:
+        """Check the arguments of `open` now, and return the rest of its work, ready to be timed."""
+        set_key = self._keying(suite, key, direction, threads)
+        check_length(suite, "IV", iv, suite.iv_bytes)
+        if reason := suite.why_not_aad(aad):
+            raise CipherError(reason)
+        return lambda: set_key()(iv, aad)
 
     def open(
         self,
@@ -136,11 +161,16 @@ class Adapter(ABC):
         threads: int = 1,
     ) -> Context:
         """A keyed context for one message, or for one endless stream."""
-        opener = self.opener(suite, key, direction, threads)
-        check_length(suite, "IV", iv, suite.iv_bytes)
-        if reason := suite.why_not_aad(aad):
-            raise CipherError(reason)
-        return opener(iv, aad)
+        return self.opening(suite, key, iv, direction, aad, threads)()
+
+    def key_setup(
+        self, suite: Suite, key: bytes, iv: bytes, *, whole: bool = False
+    ) -> Callable[[], object]:
+        """Return a call that only sets the key to encrypt a stream, or else whole messages."""
+        if self.streams(suite) and not whole:
+            return self.opening(suite, key, iv, "encrypt")
+        self._check(suite, key, "encrypt", 1)
+        return partial(self._messages, suite, key, "encrypt")
 
     def messages(
         self, suite: Suite, key: bytes, direction: Direction, threads: int = 1
@@ -196,6 +226,11 @@ class Adapter(ABC):
             return cipher.rough_speed
         gain = _AES_INSTRUCTIONS_GAIN if cipher.aes_ni and self.uses_aes_instructions else 1
         return gain * cipher.rough_speed * suite.unit / cipher.block_bytes
+
+
+@cache
+def _is_installed(package: str) -> bool:
+    return find_spec(package) is not None
 
 
 def check_length(suite: Suite, what: str, given: bytes, size: int) -> None:

@@ -59,9 +59,9 @@ def honest(inner, source, target):
 def take_sample(tmp_path, request):
     def take(fault, directions, scope):
         class Adapter(OpenSSL):
-            def open(self, suite, key, iv, direction, **options):
-                inner = super().open(suite, key, iv, direction, **options)
-                return Faulty(inner, fault) if direction in directions else inner
+            def opening(self, suite, key, iv, direction, *options):
+                inner = super().opening(suite, key, iv, direction, *options)
+                return (lambda: Faulty(inner(), fault)) if direction in directions else inner
 
         item = replace(sample_input("text"), origin=request.param)
         with closing(InputReader(item, SAMPLES["text"].path, Buffers())) as source:
@@ -185,3 +185,26 @@ def test_the_cpu_time_of_every_thread_is_counted():
     with ThreadPoolExecutor(1) as helper:
         Stopwatch(None).time(lambda: helper.submit(work).result(), timing)
     assert timing.cpu_seconds > 0.07
+
+
+@pytest.mark.parametrize(
+    ("scope", "mode"), [("message", "cbc"), ("message", "ccm"), ("cipher", "cbc"), ("file", "cbc")]
+)
+def test_arguments_are_checked_before_the_clock_starts(tmp_path, scope, mode):
+    """The checks take many times longer than AES takes to set a key."""
+    asked = []
+
+    class Adapter(OpenSSL):
+        def why_not(self, *arguments):
+            asked.append(arguments)
+            return super().why_not(*arguments)
+
+    item, suite = sample_input("text"), CATALOGUE.suite("aes", mode)
+    job = Job(item, suite, "openssl", Adapter(), 1, ("encrypt", "decrypt", "setup"))
+    with closing(InputReader(item, SAMPLES["text"].path, Buffers())) as source:
+        sampler = new_sampler(job, GroupTools(source, Stopwatch(None), bytes(32), tmp_path), scope)
+        sampler.calibrate(0.001)
+        assert asked
+        asked.clear()
+        assert sampler.sample(lambda _: None)["setup"].seconds > 0
+    assert asked == []
