@@ -37,10 +37,12 @@ def _messages(rows: Sequence[CaseRow]) -> list[str]:
     sentences = []
     if packets:
         sizes = _sizes(packets)
-        sentences.append(f"Whole messages of {sizes} bytes were timed, with IV, padding and tag.")
+        sentences.append(
+            f"Whole messages of {sizes} bytes were timed, with any IV, padding or tag."
+        )
     if not all(row.case.packet_bytes for row in rows):
         subject = "An input that was not cut" if packets else "Each input"
-        sentences.append(f"{subject} was timed as one message, with IV, padding and tag.")
+        sentences.append(f"{subject} was timed as one message, with any IV, padding or tag.")
     if any(row.case.packet_bytes and row.input.size % row.case.packet_bytes for row in rows):
         sentences.append("An input's last packet may be shorter.")
     tagged = [row for row in rows if row.suite.mode.authenticated]
