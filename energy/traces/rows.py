@@ -26,7 +26,7 @@ from energy.traces.units import unit_in_name
 
 MAX_ROWS = 30_000_000
 MAX_BYTES = 4 * 10**9
-_BLOCK_CHARACTERS, _LONGEST_LINE = 1 << 19, 1 << 20
+_BLOCK_CHARACTERS, _LONGEST_LINE = 1 << 17, 1 << 20
 #: SCPI instruments write ±9.9E+37 for "over range" and 9.91E+37 for "no reading". Other programs
 #: write the largest float. No reading comes near this size in any unit.
 _OVER_RANGE = 1e30
