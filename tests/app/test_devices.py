@@ -93,7 +93,7 @@ def test_counted_cycles_need_no_interval_to_differ_and_draw_no_warning(rows):
     board, spec = [row for row in rows if row.case.device == "nrf52832"], ChartSpec("energy")
     marks = marks_of(board, spec, THIS_COMPUTER)
     assert not any(mark.estimate.bounds for mark in marks)
-    assert "RC6-128 (builtin-scalar) needs the least" in finding(marks, spec, THIS_COMPUTER)
+    assert "with builtin-scalar, RC6-128 needs the least" in finding(marks, spec, THIS_COMPUTER)
     assert warnings_of(board) == ()
     assert "nRF52832 (emulated)" in ResultsChart(board, spec, THIS_COMPUTER).title
 

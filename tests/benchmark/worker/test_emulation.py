@@ -1,9 +1,8 @@
 """Emulated figures are checked, agree with full emulation, and come from good code."""
 
-from dataclasses import replace
-
 import pytest
 import unicorn
+from msgspec.structs import replace
 
 from benchmark.plan.devices import why_not_emulated
 from benchmark.worker import emulation
