@@ -67,8 +67,7 @@ class Claims:
         ticks = axes_of.ticks_across(limits, limits[1], self.width, look, logarithmic=True)
         axes_of.mark_with(axes.xaxis, ticks)
         axes.axvline(1, color=tokens.muted, lw=0.8, ls=":")
-        middle, bottom = self.left + self.width / 2, sheet.top + sheet.room
-        sheet.text(middle, bottom, "Ratio, log scale", ha="center", va="bottom", color=tokens.muted)
+        sheet.label_across(self.left + self.width / 2, "Ratio, log scale")
         return figure
 
     def _claim(

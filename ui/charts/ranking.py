@@ -215,8 +215,7 @@ class _Ranking:
                 for y, source in zip(middles, self.sources, strict=False):
                     muted = {"color": look.tokens.muted, "size": look.small, "va": "center"}
                     sheet.text(left + self.span + 0.5 * em, top + y, source, **muted)
-        label = {"ha": "center", "va": "bottom", "color": look.tokens.muted}
-        sheet.text(self.left + self.span / 2, sheet.top + sheet.room, self.x_label, **label)
+        sheet.label_across(self.left + self.span / 2, self.x_label)
         return figure
 
     def _spread(

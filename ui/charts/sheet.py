@@ -100,6 +100,16 @@ class Sheet:
     def text(self, x: float, y: float, text: str, **style: Any) -> Text:
         return self.figure.text(x, y, text, transform=self._points, linespacing=LINE, **style)
 
+    def label_across(self, middle: float, text: str) -> None:
+        """Name the horizontal axis, at the bottom of the room for the plots."""
+        bottom = self.top + self.room
+        self.text(middle, bottom, text, ha="center", va="bottom", color=self.look.tokens.muted)
+
+    def label_up(self, middle: float, text: str) -> None:
+        """Name the vertical axis, at the sheet's left edge."""
+        upright = {"rotation": 90, "ha": "left", "va": "center", "ma": "center"}
+        self.text(0.3 * self.em, middle, text, color=self.look.tokens.muted, **upright)
+
     def axes(self, left: float, top: float, width: float, height: float) -> Axes:
         whole = 72 * self.look.height
         box = (left / self.width, 1 - (top + height) / whole, width / self.width, height / whole)

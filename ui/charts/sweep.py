@@ -247,7 +247,7 @@ class _Sweep:
         return self.sheet.inches_for(self.trimmings + self.rows * plot)
 
     def draw(self) -> Figure:
-        sheet, em, muted = self.sheet, self.em, self.look.tokens.muted
+        sheet, em = self.sheet, self.em
         figure = sheet.begin()
         height = max(em, (sheet.room - self.trimmings) / self.rows)
         for number, cell in enumerate(self.cells):
@@ -265,10 +265,8 @@ class _Sweep:
                 axes.tick_params(labelleft=place == 0, labelbottom=lowest)
                 self._lines(figure, axes, cell, operation)
             self._name_lines(axes, cell, self.labels[number], (x + self.plot_width, top), height)
-        bottom = sheet.top + sheet.room
-        sheet.text(self.middle, bottom, self.x_label, ha="center", va="bottom", color=muted)
-        side = {"rotation": 90, "ha": "left", "va": "center", "color": muted}
-        sheet.text(0.3 * em, sheet.top + sheet.room / 2, self.y_label, ma="center", **side)
+        sheet.label_across(self.middle, self.x_label)
+        sheet.label_up(sheet.top + sheet.room / 2, self.y_label)
         return figure
 
     def _half(self, size: int) -> float:

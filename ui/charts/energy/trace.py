@@ -110,9 +110,6 @@ class _Layout:
         mark_with(axes.xaxis, ticks_across(span, span[1], self._width, look, logarithmic=False))
         mark_with(axes.yaxis, self._ticks)
         axes.xaxis.grid(False)
-        middle, bottom = self._left + self._width / 2, sheet.top + sheet.room
-        muted = look.tokens.muted
-        sheet.text(middle, bottom, f"Time ({time_unit})", ha="center", va="bottom", color=muted)
-        side = {"rotation": 90, "ha": "left", "va": "center", "color": muted}
-        sheet.text(0.3 * sheet.em, top + height / 2, f"Power ({self._power_unit})", **side)
+        sheet.label_across(self._left + self._width / 2, f"Time ({time_unit})")
+        sheet.label_up(top + height / 2, f"Power ({self._power_unit})")
         return figure

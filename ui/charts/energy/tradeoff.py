@@ -173,7 +173,7 @@ class _Layout:
         return low, low * 10 ** min(height * decades_a_point, 30)
 
     def draw(self) -> Figure:
-        sheet, em, muted = self._sheet, self._look.font_points, self._look.tokens.muted
+        sheet, em = self._sheet, self._look.font_points
         figure, top = sheet.begin(), sheet.top + _ABOVE * em
         height = max(em, sheet.room - (_ABOVE + _BELOW) * em)
         axes = sheet.axes(self._edge, top, self._width, height)
@@ -182,10 +182,8 @@ class _Layout:
         reach = max(low, self._least / 10), min(high, 10 * self._tradeoff.points[-1].energy.value)
         mark_with(axes.yaxis, value_ticks(*reach, int(min(8, height / (2 * em))), logarithmic=True))
         self._shade_bands(axes)
-        across, bottom = "Security strength (bits, not to scale)", sheet.top + sheet.room
-        sheet.text(self._edge + self._width / 2, bottom, across, ha="center", va="bottom", c=muted)
-        side = {"rotation": 90, "ha": "left", "va": "center", "color": muted}
-        sheet.text(0.3 * em, top + height / 2, self._tradeoff.heading, **side)
+        sheet.label_across(self._edge + self._width / 2, "Security strength (bits, not to scale)")
+        sheet.label_up(top + height / 2, self._tradeoff.heading)
         self._front(axes)
         for stem in self._stems:
             self._stem(axes, stem)
